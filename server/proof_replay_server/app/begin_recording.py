@@ -1,0 +1,38 @@
+"""Use case: get ready for a test command."""
+
+import shlex
+from collections.abc import Sequence
+
+from proof_replay_server.app.comparison import Comparison
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.ingest import collect_abandoned, started_event
+from proof_replay_server.app.runs import load_run, new_fact, resolve_run_id, seconds_of
+from proof_replay_server.evidence.plan import encode_plan
+from proof_replay_server.model.errors import BadInput
+from proof_replay_server.model.events import EventType, TestStarted
+from proof_replay_server.workspace.spool import SpooledRecording
+
+
+def begin_recording(
+    context: Context, *, run_id: str, recording_id: str, argv: Sequence[str], cwd: str, stage: str
+) -> str:
+    """The id of the run that the recording will belong to."""
+    recording = SpooledRecording(context.state.spool, recording_id)
+    if not argv:
+        raise BadInput("the command is empty")
+    if earlier := started_event(context, recording.id):
+        return earlier.run_id
+    collect_abandoned(context)
+    run = load_run(context, resolve_run_id(context, run_id, may_be_closed=False))
+    comparison = Comparison(context, run)
+    recording.write_plan(encode_plan(comparison.now, comparison.statements(), seconds_of(run.events[0]) * 1000))
+    started = TestStarted(
+        recording_id=recording.id,
+        command=shlex.join(argv),
+        argv=tuple(argv),
+        cwd=cwd,
+        stage=stage,
+        tree_blob=context.blobs.put_value(comparison.delta),
+    )
+    context.events.append(new_fact(run.id, EventType.TEST_STARTED, "running", started, f"{recording.id}_started"))
+    return run.id

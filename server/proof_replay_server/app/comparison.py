@@ -1,0 +1,51 @@
+"""A run's baseline and test runs, set against the files as they are now."""
+
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.runs import Run, snapshot_now
+from proof_replay_server.changes.change_set import statements_in
+from proof_replay_server.changes.file_kinds import Classifier
+from proof_replay_server.changes.test_code import CodeReader
+from proof_replay_server.model.changes import ChangedStatement
+from proof_replay_server.model.events import EventType, TestCompleted
+from proof_replay_server.model.test_runs import TestRun
+from proof_replay_server.model.trees import Delta, FileKind, apply_delta, delta_between, tree_of
+
+
+class Comparison:
+    def __init__(self, context: Context, run: Run) -> None:
+        self.run = run
+        self.sources = context.sources
+        self.now = tree_of(snapshot_now(context, run))
+        self.delta = delta_between(run.baseline, self.now)
+        self.event_ids: dict[str, str] = {}
+        self.test_runs: list[TestRun] = []
+        for event, completed in run.all(EventType.TEST_COMPLETED, TestCompleted):
+            for stored in completed.test_runs:
+                self.test_runs.append(context.stored_test_run(stored.blob))
+                self.event_ids[stored.summary.id] = event.id
+        started = {path for test_run in self.test_runs for path in test_run.run_directly}
+        imported = {path for test_run in self.test_runs for path in test_run.loaded - test_run.run_directly}
+        interim = {path: digest for test_run in self.test_runs for path, digest in test_run.tree.items() if digest}
+        self.classifier = Classifier(
+            [run.baseline, self.now, interim],
+            context.blobs.get,
+            importers=lambda path: context.index.importers(path, self.now),
+            run_directly=frozenset(started - imported),
+            source_extensions=run.started.source_extensions,
+        )
+        self._readers: dict[tuple[tuple[str, str | None], ...], CodeReader] = {}
+
+    def changed(self, kind: FileKind) -> list[str]:
+        return [path for path in self.delta if self.classifier.kind(path) is kind]
+
+    def statements(self) -> list[ChangedStatement]:
+        return statements_in(self.changed(FileKind.SOURCE), self.run.baseline, self.now, self.sources)
+
+    def reader(self, delta: Delta) -> CodeReader:
+        key = tuple(delta.items())
+        if key not in self._readers:
+            self._readers[key] = CodeReader(apply_delta(self.run.baseline, delta), self.sources, self.is_test_file)
+        return self._readers[key]
+
+    def is_test_file(self, path: str) -> bool:
+        return self.classifier.kind(path) is FileKind.TEST

@@ -1,0 +1,71 @@
+"""A run, as the ledger has it."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+import msgspec
+
+from proof_replay_server.app.context import Context
+from proof_replay_server.model.errors import NotFound
+from proof_replay_server.model.events import FACT_ID_PREFIX, Event, EventType, NewEvent, Origin, TaskStarted
+from proof_replay_server.model.trees import Snapshot, Tree
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    started: TaskStarted
+    baseline: Tree
+    # Its facts, oldest first. Claims are never among them.
+    events: list[Event]
+
+    def all(self, event_type: EventType, data_type: type[T]) -> list[tuple[Event, T]]:
+        return [(event, data_of(event, data_type)) for event in self.events if event.type == event_type]
+
+
+def resolve_run_id(context: Context, run_id: str, *, may_be_closed: bool) -> str:
+    """With no id given: the newest open run."""
+    if run_id:
+        if not context.events.has_run(run_id):
+            raise NotFound(f"there is no run {run_id!r} in this workspace")
+        return run_id
+    found = context.events.newest_run(open_only=True)
+    found = found or (context.events.newest_run(open_only=False) if may_be_closed else None)
+    if found is None:
+        raise NotFound('there is no open run: begin one with `proof-replay start --prompt "..."`')
+    return found
+
+
+def load_run(context: Context, run_id: str) -> Run:
+    events = context.events.verified_facts(run_id)
+    started = data_of(events[0], TaskStarted)
+    return Run(run_id, started, context.stored_tree(started.baseline_blob), events)
+
+
+def snapshot_now(context: Context, run: Run) -> Snapshot:
+    """Always from the disk, never from the watcher, and under the ignore rules of the run's start."""
+    return context.scanner.scan(context.stored_matcher(run.started.ignore_rules_blob))
+
+
+def new_fact(run_id: str, event_type: EventType, status: str, data: object, key: str = "") -> NewEvent:
+    """A `key` gives the event an id by which it can be found again."""
+    return NewEvent(
+        id=FACT_ID_PREFIX + (key or secrets.token_hex(9)),
+        run_id=run_id,
+        origin=Origin.FACT,
+        type=event_type,
+        status=status,
+        data_json=msgspec.json.encode(data).decode(),
+    )
+
+
+def data_of(event: Event, data_type: type[T]) -> T:
+    return msgspec.json.decode(event.data_json, type=data_type)
+
+
+def seconds_of(event: Event) -> float:
+    return datetime.fromisoformat(event.timestamp).timestamp()

@@ -1,0 +1,55 @@
+"""Use cases: the verdict now, and finishing a run with it."""
+
+from msgspec.structs import replace
+
+from proof_replay_server.app.comparison import Comparison
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.facts import gather_facts
+from proof_replay_server.app.ingest import collect_abandoned
+from proof_replay_server.app.runs import Run, load_run, new_fact, resolve_run_id
+from proof_replay_server.model.errors import BadInput
+from proof_replay_server.model.events import EventType
+from proof_replay_server.model.verdict import Verdict
+from proof_replay_server.proof.evaluate import evaluate, waive_test_changes, waive_unmeasured
+
+
+def current_verdict(context: Context, run_id: str) -> Verdict:
+    run = _up_to_date(context, run_id)
+    return evaluate(gather_facts(Comparison(context, run)), run.started.policy)
+
+
+def finish_run(
+    context: Context, run_id: str, accept_unmeasured: str | None, accept_test_changes: str | None
+) -> Verdict:
+    asked = [(waive_unmeasured, accept_unmeasured), (waive_test_changes, accept_test_changes)]
+    if any(reason is not None and not reason.strip() for _, reason in asked):
+        raise BadInput("an exception needs a reason")
+    run = _up_to_date(context, run_id)
+    comparison = Comparison(context, run)
+    facts = gather_facts(comparison)
+    waivers = [waiver for waive, reason in asked if reason and (waiver := waive(facts, reason))]
+    verdict = evaluate(replace(facts, waivers=(*facts.waivers, *waivers)), run.started.policy)
+    outcome = {
+        "checks": verdict.checks,
+        "proven": verdict.proven,
+        "treeBlob": context.blobs.put_value(comparison.delta),
+    }
+    if verdict.passed:
+        summary = "proven" if verdict.proven else "passed a lowered policy"
+        closing = [
+            new_fact(run.id, EventType.VERIFICATION_PASSED, "passed", outcome),
+            new_fact(run.id, EventType.TASK_COMPLETED, "completed", {"summary": summary}),
+        ]
+    else:
+        summary = next(check.detail for check in verdict.checks if check.required and not check.passed)
+        closing = [
+            new_fact(run.id, EventType.VERIFICATION_FAILED, "failed", outcome),
+            new_fact(run.id, EventType.TASK_BLOCKED, "blocked", {"summary": summary}),
+        ]
+    context.events.append(*(new_fact(run.id, EventType.EXCEPTION_RECORDED, "observed", w) for w in waivers), *closing)
+    return verdict
+
+
+def _up_to_date(context: Context, run_id: str) -> Run:
+    collect_abandoned(context)
+    return load_run(context, resolve_run_id(context, run_id, may_be_closed=True))

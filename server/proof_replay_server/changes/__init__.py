@@ -1,0 +1,1 @@
+"""Two trees in; file kinds, changed statements and test changes out."""

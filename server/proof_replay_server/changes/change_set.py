@@ -1,0 +1,34 @@
+"""The changed statements of a whole tree."""
+
+import posixpath
+from collections.abc import Iterable
+
+from proof_replay_server.changes.sources import Sources
+from proof_replay_server.model.changes import ChangedStatement
+from proof_replay_server.model.trees import Tree
+
+
+def statements_in(paths: Iterable[str], baseline: Tree, now: Tree, sources: Sources) -> list[ChangedStatement]:
+    """`paths` are the source files that differ. A moved file is compared with what it was."""
+    paths = list(paths)
+    deleted = [path for path in paths if path not in now]
+    found: list[ChangedStatement] = []
+    for path in paths:
+        if path in now:
+            old_path = path if path in baseline else _former_path(path, deleted, baseline, now)
+            if baseline.get(old_path) != now[path]:
+                found += sources.statements(path, now[path], old_path, baseline.get(old_path))
+    return found
+
+
+def _former_path(path: str, deleted: list[str], baseline: Tree, now: Tree) -> str:
+    same_content = [old for old in deleted if baseline[old] == now[path]]
+    same_name = [old for old in deleted if _stem(old) == _stem(path)]
+    for former in (*same_content, *same_name):
+        deleted.remove(former)
+        return former
+    return path
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]

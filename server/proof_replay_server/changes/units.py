@@ -1,0 +1,193 @@
+"""A file as a tree of units: the statements, functions, arrow bodies and arms that proof is asked for."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+
+from tree_sitter import Node
+
+from proof_replay_server.model.changes import StatementKind
+from proof_replay_server.syntax.modules import declared_names
+from proof_replay_server.syntax.names import function_name
+from proof_replay_server.syntax.source import (
+    FUNCTION_DECLARATIONS,
+    FUNCTIONS,
+    Source,
+    children_of,
+    text_of,
+    unwrapped,
+)
+from proof_replay_server.syntax.tokens import HOLE, UNPARSED, fingerprint, is_type_only, tokens
+
+CALLS = frozenset({"call_expression", "new_expression"})
+_BRANCHING = {
+    "if_statement": "consequence",
+    "for_statement": "body",
+    "for_in_statement": "body",
+    "while_statement": "body",
+    "catch_clause": "body",
+}
+_UNCONDITIONAL = frozenset({"do_statement", "labeled_statement", "with_statement"})
+_DEFAULTS = {
+    "assignment_pattern": "right",
+    "object_assignment_pattern": "right",
+    "required_parameter": "value",
+    "optional_parameter": "value",
+}
+_NO_CODE = frozenset({"empty_statement", "hash_bang_line", "html_comment"})
+
+
+class Role(Enum):
+    """How a block's units relate to the unit that holds the block."""
+
+    MODULE = auto()
+    FUNCTION_BODY = auto()
+    # Entered only on a condition.
+    BRANCH = auto()
+    # Entered whenever its holder runs.
+    SEQUENCE = auto()
+    # Class members and switch cases: none follows from the one before.
+    MEMBERS = auto()
+    # Functions, arms and defaults inside the holder's own expressions.
+    INLINE = auto()
+
+
+@dataclass(eq=False)
+class Block:
+    role: Role
+    node: Node
+    units: list["Unit"]
+
+
+@dataclass(eq=False)
+class Unit:
+    kind: StatementKind
+    node: Node
+    name: str = ""
+    # Of its own tokens, without those of the units inside it.
+    signature: str = ""
+    blocks: list[Block] = field(default_factory=list)
+    is_unparsed: bool = False
+
+    @cached_property
+    def digest(self) -> str:
+        inner = (" ".join(unit.digest for unit in block.units) for block in self.blocks)
+        return fingerprint(part.encode() for part in (self.signature, *inner))
+
+    @property
+    def children(self) -> list["Unit"]:
+        return [unit for block in self.blocks for unit in block.units]
+
+    @property
+    def core(self) -> Node:
+        """Its node, without an `export` in front."""
+        return self.node.child_by_field_name("declaration") or self.node
+
+
+def module_block(source: Source) -> Block:
+    builder = _Builder(source)
+    statements = [source.root] if source.root.is_error else children_of(source.root)
+    return Block(Role.MODULE, source.root, builder.statements(statements))
+
+
+class _Builder:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def statements(self, nodes: list[Node]) -> list[Unit]:
+        units = []
+        for node in nodes:
+            if node.type in _NO_CODE or is_type_only(node) or self._imports_only_types(node):
+                continue
+            core = node.child_by_field_name("declaration") or node
+            if core.type in FUNCTION_DECLARATIONS or core.type == "method_definition":
+                units.append(self._unit(StatementKind.FUNCTION, node, function_name(core)))
+            else:
+                units.append(self._unit(StatementKind.STATEMENT, node, ",".join(declared_names(node))))
+        return units
+
+    def _unit(self, kind: StatementKind, node: Node, name: str = "") -> Unit:
+        unit = Unit(kind, node, name)
+        inline = Block(Role.INLINE, node, [])
+        # Filled as each parent is met, since asking a node for its parent is slow.
+        roles: dict[Node | None, Role] = {}
+        inline_kinds: dict[Node | None, tuple[StatementKind, str]] = {}
+        is_case = node.type in ("switch_case", "switch_default")
+        case_body = node.children_by_field_name("body") if is_case else []
+        own_function = unit.core if kind is StatementKind.FUNCTION else None
+
+        def cut(part: Node) -> bool:
+            if part in inline_kinds:
+                inner_kind, label = inline_kinds[part]
+                inline.units.append(self._unit(inner_kind, unwrapped(part), label))
+            elif part in roles or part.type == "statement_block":
+                unit.blocks.append(self._block(roles.get(part, Role.SEQUENCE), part))
+            elif part.type in ("class_body", "switch_body"):
+                unit.blocks.append(Block(Role.MEMBERS, part, self.statements(children_of(part))))
+            elif part.type in FUNCTIONS and part != own_function:
+                inline.units.append(self._unit(StatementKind.FUNCTION, part, function_name(part)))
+            elif part not in case_body:
+                _note_parts(part, roles, inline_kinds)
+                return False
+            return True
+
+        own = tokens(node, cut=cut)
+        if is_case:
+            # A case has no braces: its statements stand among its own tokens.
+            own = [token for token in own if token != HOLE]
+            unit.blocks.append(Block(Role.BRANCH, node, self.statements(case_body)))
+        unit.blocks.append(inline)
+        unit.signature = fingerprint([kind.encode(), name.encode(), *own])
+        unit.is_unparsed = UNPARSED in own
+        return unit
+
+    def _block(self, role: Role, node: Node) -> Block:
+        if node.type == "statement_block":
+            return Block(role, node, self.statements(children_of(node)))
+        if role is Role.FUNCTION_BODY:
+            return Block(role, node, [self._unit(StatementKind.ARROW_BODY, unwrapped(node))])
+        return Block(role, node, self.statements([node]))
+
+    def _imports_only_types(self, node: Node) -> bool:
+        """TypeScript drops an import whose names are never used as values, and `export {}`."""
+        if self._source.grammar == "javascript" or node.has_error:
+            return False
+        if node.type == "export_statement":
+            return "".join(text_of(node).split()).rstrip(";") == "export{}"
+        clause = next(iter(children_of(node)), None) if node.type == "import_statement" else None
+        return bool(clause and clause.type == "import_clause" and not self._value_names.intersection(tokens(clause)))
+
+    @cached_property
+    def _value_names(self) -> set[bytes | None]:
+        imports = [node for node in self._source.root.children if node.type == "import_statement"]
+        names = self._source.find("[(identifier) (shorthand_property_identifier)] @name").get("name", ())
+        last_import_end = max((node.end_byte for node in imports), default=0)
+        return {
+            name.text
+            for name in names
+            if name.start_byte > last_import_end
+            or not any(node.start_byte <= name.start_byte < node.end_byte for node in imports)
+        }
+
+
+def _note_parts(
+    parent: Node, roles: dict[Node | None, Role], inline_kinds: dict[Node | None, tuple[StatementKind, str]]
+) -> None:
+    """Mark those children of `parent` that are blocks or units of their own."""
+    part = parent.child_by_field_name
+    if parent.type in FUNCTIONS:
+        roles[part("body")] = Role.FUNCTION_BODY
+    elif parent.type in _BRANCHING:
+        roles[part(_BRANCHING[parent.type])] = Role.BRANCH
+    elif parent.type == "else_clause":
+        roles.update(dict.fromkeys(children_of(parent), Role.BRANCH))
+    elif parent.type in _UNCONDITIONAL:
+        roles[part("body")] = Role.SEQUENCE
+    elif parent.type == "ternary_expression":
+        for arm in ("consequence", "alternative"):
+            inline_kinds[part(arm)] = (StatementKind.ARM, arm)
+    elif parent.type in _DEFAULTS:
+        # Only a call gives a default value a probe point.
+        value = part(_DEFAULTS[parent.type])
+        if value and unwrapped(value).type in CALLS:
+            inline_kinds[value] = (StatementKind.DEFAULT, "")

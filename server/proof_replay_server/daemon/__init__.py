@@ -1,0 +1,1 @@
+"""Process lifetime: lock, socket, wiring and logs."""

@@ -1,0 +1,35 @@
+"""Where the daemon listens. Clients read it from `.proof-replay/daemon.json`."""
+
+import json
+import os
+import stat
+from pathlib import Path
+
+from proof_replay_server.model.errors import StorageFailed
+from proof_replay_server.model.trees import content_hash
+from proof_replay_server.workspace.state import StateFolder
+
+
+def new_socket_path(root: Path) -> Path:
+    """Call this only under the workspace's lock.
+
+    A socket's path is limited to 107 bytes, which rules out the root. TMPDIR may be long, or private to a shell.
+    """
+    folder = Path(f"/tmp/proof-replay-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise StorageFailed(f"{folder} is not a private folder of yours: remove it")
+    workspace = content_hash(os.fsencode(root))[:16]
+    for stale in folder.glob(f"{workspace}-*.sock"):
+        stale.unlink(missing_ok=True)
+    # With the pid in the name, a daemon on its way out never removes its successor's socket.
+    return folder / f"{workspace}-{os.getpid()}.sock"
+
+
+def publish_address(state: StateFolder, socket: Path) -> None:
+    # The root is there so that a copy of the workspace does not talk to the original's daemon.
+    address = {"pid": os.getpid(), "socket": str(socket), "root": str(state.root)}
+    draft = state.address.with_suffix(".new")
+    draft.write_text(json.dumps(address))
+    draft.replace(state.address)

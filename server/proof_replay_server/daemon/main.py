@@ -1,0 +1,45 @@
+"""The daemon's entry point: `python -m proof_replay_server ROOT [--report]`.
+
+With --report, the client that started it reads one line from its output: `ready`, `busy` or `error SLUG CAUSE`.
+"""
+
+import logging
+import os
+import sys
+from pathlib import Path
+
+from proof_replay_server.daemon.lock import WorkspaceLock
+from proof_replay_server.model.errors import ProofReplayError, StorageFailed
+from proof_replay_server.workspace.state import StateFolder
+
+
+def main() -> int:
+    state = StateFolder(Path(sys.argv[1]).resolve())
+    reports = "--report" in sys.argv[2:]
+    os.umask(0o077)
+    logging.basicConfig(level=logging.INFO, handlers=[] if reports else None)
+
+    def report(line: str, in_words: str) -> None:
+        if reports:
+            print(line, flush=True)
+            # The client is about to close the pipe. What native code prints belongs in the log.
+            os.dup2(os.open(state.log if line == "ready" else os.devnull, os.O_WRONLY | os.O_APPEND), 2)
+            os.dup2(2, 1)
+        elif in_words:
+            print(f"proof-replay: {in_words}", file=sys.stderr)
+
+    try:
+        state.create()
+        lock = WorkspaceLock(state.lock)
+        if not lock.acquire():
+            report("busy", "a daemon is already running in this workspace")
+            return 1
+        # Imported only now, so that the losers of a race to start leave at once.
+        from proof_replay_server.daemon.lifetime import serve
+
+        serve(state, lock, on_ready=lambda: report("ready", ""))
+    except (ProofReplayError, OSError) as error:
+        slug = error.slug if isinstance(error, ProofReplayError) else StorageFailed.slug
+        report(f"error {slug} {error}", f"{error} [{slug}]")
+        return 1
+    return 0

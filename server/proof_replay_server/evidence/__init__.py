@@ -1,0 +1,1 @@
+"""Recordings in; test results and executed statements out."""

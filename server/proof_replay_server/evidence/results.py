@@ -1,0 +1,127 @@
+"""The results of one test run, and whether it finished."""
+
+import re
+from dataclasses import dataclass, field
+
+from proof_replay_server.evidence import records
+from proof_replay_server.evidence.grouping import Group
+from proof_replay_server.evidence.recording import Process
+from proof_replay_server.model.test_runs import WHOLE_SCRIPT, Outcome, TestId, TestResult
+
+_LOAD_ERROR = re.compile(
+    r"SyntaxError|TSError|TransformError|Transform failed|Unable to compile|MODULE_NOT_FOUND|"
+    r"ERR_(UNKNOWN_FILE_EXTENSION|REQUIRE_ESM|PACKAGE_|UNSUPPORTED_|INVALID_TYPESCRIPT)"
+)
+# What a shell exits with when it could not run a program at all.
+_NOT_RUNNABLE = (126, 127)
+_WORST_FIRST = (Outcome.FAILED, Outcome.SKIPPED, Outcome.PASSED)
+
+
+@dataclass
+class Results:
+    by_test: dict[TestId, TestResult] = field(default_factory=dict)
+    unfinished: list[str] = field(default_factory=list)
+
+    def add(self, result: TestResult) -> None:
+        """Tests that share a name are one test, which passes only if all of them do."""
+        known = self.by_test.get(result.test)
+        if known is None or _WORST_FIRST.index(result.outcome) < _WORST_FIRST.index(known.outcome):
+            self.by_test[result.test] = result
+
+    @property
+    def has_failure(self) -> bool:
+        return any(result.outcome is Outcome.FAILED for result in self.by_test.values())
+
+
+def runner_results(group: Group) -> Results:
+    results = Results()
+    for host in group.hosts:
+        _add_host(results, group, host)
+    if group.root and not group.root.exit:
+        results.unfinished.append(f"{group.runner} was killed")
+    return results
+
+
+def command_results(group: Group, test: TestId, exit_code: int | None) -> Results:
+    results = Results()
+    if exit_code is None:
+        return results
+    if exit_code in _NOT_RUNNABLE:
+        results.unfinished.append(f"the command exited with {exit_code}: a program in it could not be run")
+    elif code := exit_code or hidden_exit_code(group.processes):
+        failed = [process for process in group.programs if process.exit and process.exit.code]
+        crashes = [crash.error for process in failed for crash in process.all(records.Crashed)]
+        results.add(_failure(test, crashes[-1] if crashes else records.Error(message=f"exit code {code}"), False))
+    elif group.programs and not group.programs[-1].exit:
+        results.unfinished.append(f"{group.programs[-1].start.entry or 'node'} was killed")
+    elif early := next(filter(None, map(_exit_from_outside, group.programs)), None):
+        results.unfinished.append(early)
+    else:
+        results.add(TestResult(test, Outcome.PASSED))
+    return results
+
+
+def hidden_exit_code(processes: list[Process]) -> int:
+    """A failure that a pipe or a `;` kept out of the command's own exit code."""
+    return next((p.exit.code for p in processes if p.is_top_level and p.exit and p.exit.code), 0)
+
+
+def _add_host(results: Results, group: Group, host: Process) -> None:
+    own = host.all(records.Result)
+    for result in own:
+        results.add(TestResult(TestId(group.source_of(result.file), result.name), result.outcome, result.message))
+    for failure in host.all(records.FileFailed):
+        results.add(_failure(TestId(group.source_of(failure.file)), failure.error, failure.while_loading))
+    ends = {end.file: end for end in host.all(records.FileEnded)}
+    files = list(dict.fromkeys(start.file for start in host.all(records.FileStarted)))
+    # A process with one file to itself answers for it with its exit code.
+    failed_alone = len(files) == 1 and not any(result.outcome is Outcome.FAILED for result in own)
+    for file in files:
+        whole, end = TestId(group.source_of(file)), ends.get(file)
+        if failed_alone and host.exit and host.exit.code and (end or not host.exit.called_exit):
+            crashes = host.all(records.Crashed)
+            error = crashes[0].error if crashes else records.Error(message=f"exit code {host.exit.code}")
+            is_loading = bool(crashes) and not (end and end.is_script) and not _began_before(host, crashes[0].at)
+            results.add(_failure(whole, error, is_loading))
+        elif end is None:
+            _add_cut_short(results, host, whole.file)
+        elif not own and (early := _exit_before_tests(host, end)):
+            results.unfinished.append(early)
+        else:
+            results.add(TestResult(whole, Outcome.PASSED))
+            if end.is_script:
+                results.add(TestResult(TestId(whole.file, WHOLE_SCRIPT), Outcome.PASSED))
+
+
+def _add_cut_short(results: Results, host: Process, file: str) -> None:
+    if not (host.exit and host.exit.called_exit):
+        results.unfinished.append(f"{file} did not run to its end")
+        return
+    results.unfinished.append(f"process.exit was called inside {file}")
+    ended = {end.span for end in host.all(records.SpanEnded)}
+    running = [span.name for span in host.all(records.SpanBegan) if span.span not in ended and span.name]
+    results.add(TestResult(TestId(file, running[-1] if running else ()), Outcome.FAILED, "process.exit was called"))
+
+
+def _began_before(host: Process, time: int) -> bool:
+    return any(span.at < time for span in host.all(records.SpanBegan))
+
+
+def _exit_before_tests(host: Process, end: records.FileEnded) -> str:
+    if end.is_script:
+        return _exit_from_outside(host)
+    is_early = host.exit and host.exit.called_exit and host.exit.exit_caller
+    return f"process.exit was called while {end.file} loaded" if is_early else ""
+
+
+def _exit_from_outside(process: Process) -> str:
+    """A script may end itself. Code that it calls may not: the checks after that call never ran."""
+    caller = process.exit.exit_caller if process.exit else ""
+    if caller and process.start.entry and caller != process.start.entry:
+        return f"{caller} called process.exit before {process.start.entry} reached its end"
+    return ""
+
+
+def _failure(test: TestId, error: records.Error, while_loading: bool) -> TestResult:
+    is_load_error = while_loading or _LOAD_ERROR.search(f"{error.name} {error.code} {error.message[:80]}")
+    return TestResult(test, Outcome.FAILED, error.message, f"{error.message}\n{error.stack}" if is_load_error else "")

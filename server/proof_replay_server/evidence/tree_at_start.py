@@ -1,0 +1,36 @@
+"""Works out the files as they were when a runner started, from the trees before and after the whole command."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from proof_replay_server.model.trees import UNKNOWN_CONTENT, Snapshot, Tree, is_script
+
+
+class TreeAtStart(NamedTuple):
+    tree: Tree
+    created: dict[str, str]
+    rewritten: dict[str, str]
+
+
+def tree_at_start(
+    before: Tree, after: Snapshot, loaded: Mapping[str, set[str]], runner_ns: tuple[int, int], command_end_ns: int
+) -> TreeAtStart:
+    """`loaded` holds the hashes of scripts as the run loaded them. They outrank any reasoning from times."""
+    started_ns, ended_ns = runner_ns
+    found = TreeAtStart({}, {}, {})
+    tree: dict[str, str] = dict.fromkeys(before.keys() - after.keys(), UNKNOWN_CONTENT)
+    for path, (digest, changed_ns) in after.items():
+        if changed_ns < started_ns or (changed_ns <= ended_ns and before.get(path) == digest):
+            tree[path] = digest
+        elif path not in before:
+            # A report may still be written after the runner ends, by `| tee`. Code may not.
+            if changed_ns <= (ended_ns if is_script(path) else command_end_ns):
+                found.created[path] = digest
+        else:
+            tree[path] = UNKNOWN_CONTENT
+            if changed_ns <= ended_ns:
+                found.rewritten[path] = digest
+    for path, digests in loaded.items():
+        if path in tree or (path in after and path not in found.created):
+            tree[path] = next(iter(digests)) if len(digests) == 1 else UNKNOWN_CONTENT
+    return found._replace(tree=tree)

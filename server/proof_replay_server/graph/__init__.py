@@ -1,0 +1,1 @@
+"""The index: the functions, tests, statements and imports of every file."""

@@ -1,0 +1,1 @@
+"""The durable record: events, blobs, migrations and the hash chain."""

@@ -1,0 +1,113 @@
+"""Appending and reading events."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec import structs
+from sqlite_utils import Database
+
+from proof_replay_server.ledger import chain
+from proof_replay_server.ledger.database import LedgerDatabase
+from proof_replay_server.model.errors import BadInput
+from proof_replay_server.model.events import EVENT_SCHEMA_VERSION, Event, EventType, NewEvent, Origin
+
+_COLUMNS = "seq, id, schema_version, timestamp, run_id, origin, type, status, node_ids, data, hash"
+
+
+def timestamp_now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+class EventLog:
+    def __init__(self, database: LedgerDatabase) -> None:
+        self._database = database
+
+    def append(self, *events: NewEvent) -> list[Event]:
+        """Store all of the events or none. They are on disk when this returns."""
+        with self._database.transaction() as db:
+            return [self._stored_already(event) or _insert(db, event) for event in events]
+
+    def get(self, event_id: str) -> Event | None:
+        rows = self._select("id = ?", [event_id])
+        return _event(rows[0]) if rows else None
+
+    def page(self, run_id: str, after_seq: int, limit: int) -> list[Event]:
+        rows = self._select("run_id = ? AND seq > ? ORDER BY seq LIMIT ?", [run_id, after_seq, limit])
+        return [_event(row) for row in rows]
+
+    def verified_facts(self, run_id: str) -> list[Event]:
+        """The events of a run that the daemon observed. Raises if the run's chain is broken."""
+        with self._database.transaction() as db:
+            rows = self._select("run_id = ? ORDER BY seq", [run_id])
+            head = _head(db, run_id)
+        chain.verify(run_id, rows, head)
+        return [event for event in map(_event, rows) if event.origin is Origin.FACT]
+
+    def has_run(self, run_id: str) -> bool:
+        with self._database.transaction() as db:
+            return bool(_head(db, run_id))
+
+    def newest_run(self, *, open_only: bool) -> str | None:
+        """A run is open unless its latest `finish` passed."""
+        latest = "(SELECT max(seq) FROM events WHERE origin = 'fact' AND type = ? AND run_id = started.run_id)"
+        query = f"""
+            SELECT run_id FROM events AS started
+            WHERE origin = 'fact' AND type = ? AND (NOT ? OR coalesce({latest}, 0) <= coalesce({latest}, 0))
+            ORDER BY seq DESC LIMIT 1"""
+        values = [EventType.TASK_STARTED, open_only, EventType.TASK_COMPLETED, EventType.TASK_BLOCKED]
+        with self._database.transaction() as db:
+            row = db.execute(query, values).fetchone()
+        return str(row[0]) if row else None
+
+    def _stored_already(self, event: NewEvent) -> Event | None:
+        stored = self.get(event.id)
+        if stored and any(getattr(stored, field) != value for field, value in structs.asdict(event).items()):
+            raise BadInput(f"the event id {event.id} already belongs to a different event")
+        return stored
+
+    def _select(self, condition: str, values: Sequence[object]) -> list[Sequence[Any]]:
+        with self._database.transaction() as db:
+            return db.execute(f"SELECT {_COLUMNS} FROM events WHERE {condition}", values).fetchall()
+
+
+def _insert(db: Database, event: NewEvent) -> Event:
+    (seq,) = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM events").fetchone()
+    columns = [
+        seq,
+        event.id,
+        EVENT_SCHEMA_VERSION,
+        timestamp_now(),
+        event.run_id,
+        event.origin,
+        event.type,
+        event.status,
+        json.dumps(event.node_ids),
+        event.data_json,
+    ]
+    row = [*columns, chain.link(_head(db, event.run_id), columns)]
+    db.execute(f"INSERT INTO events ({_COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
+    db.execute("INSERT OR REPLACE INTO chain_heads VALUES (?, ?)", [event.run_id, row[-1]])
+    return _event(row)
+
+
+def _head(db: Database, run_id: str) -> str:
+    row = db.execute("SELECT hash FROM chain_heads WHERE run_id = ?", [run_id]).fetchone()
+    return str(row[0]) if row else ""
+
+
+def _event(row: Sequence[Any]) -> Event:
+    seq, event_id, version, timestamp, run_id, origin, event_type, status, node_ids, data, _ = row
+    return Event(
+        seq=seq,
+        id=event_id,
+        schema_version=version,
+        timestamp=timestamp,
+        run_id=run_id,
+        origin=Origin(origin),
+        type=event_type,
+        status=status,
+        node_ids=tuple(json.loads(node_ids)),
+        data_json=data,
+    )

@@ -1,0 +1,64 @@
+"""The ledger's format. A released migration is never edited: add another."""
+
+from sqlite_utils import Database
+from sqlite_utils.migrations import Migrations
+
+from proof_replay_server.model.errors import LedgerTooNew
+
+migrations = Migrations("ledger")
+
+_APPEND_ONLY_TABLES = ("events", "blobs")
+
+
+@migrations(name="0001_events_and_blobs")
+def _events_and_blobs(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE events (
+            seq INTEGER PRIMARY KEY,         -- order in the whole ledger
+            id TEXT NOT NULL UNIQUE,         -- an event sent twice is stored once
+            schema_version INTEGER NOT NULL,
+            timestamp TEXT NOT NULL,         -- RFC 3339, UTC; shown, never judged
+            run_id TEXT NOT NULL,
+            origin TEXT NOT NULL CHECK (origin IN ('fact', 'claim')),
+            type TEXT NOT NULL,
+            status TEXT NOT NULL,
+            node_ids TEXT NOT NULL,          -- a JSON array
+            data TEXT NOT NULL,              -- a JSON object
+            hash TEXT NOT NULL               -- of the columns above and the hash of the run's event before
+        )""")
+    db.execute("CREATE INDEX events_by_run ON events (run_id, seq)")
+    db.execute("CREATE INDEX facts_by_type ON events (type, run_id, seq) WHERE origin = 'fact'")
+    db.execute("""
+        CREATE TABLE blobs (
+            hash TEXT PRIMARY KEY,           -- SHA-256 of the content before compression
+            content BLOB NOT NULL            -- zlib
+        )""")
+    db.execute("""
+        CREATE TABLE chain_heads (           -- a chain alone would not show that its end was cut off
+            run_id TEXT PRIMARY KEY,
+            hash TEXT NOT NULL
+        )""")
+    for table in _APPEND_ONLY_TABLES:
+        for action in ("UPDATE", "DELETE"):
+            db.execute(f"""
+                CREATE TRIGGER {table}_no_{action.lower()} BEFORE {action} ON {table}
+                BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END""")
+    # REPLACE deletes a row without firing the delete trigger.
+    db.execute("""
+        CREATE TRIGGER events_no_replace BEFORE INSERT ON events
+        WHEN EXISTS (SELECT 1 FROM events WHERE seq = NEW.seq OR id = NEW.id)
+        BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END""")
+    db.execute("""
+        CREATE TRIGGER blobs_no_replace BEFORE INSERT ON blobs
+        WHEN EXISTS (SELECT 1 FROM blobs WHERE hash = NEW.hash)
+        BEGIN SELECT RAISE(IGNORE); END""")
+
+
+def refuse_if_newer(db: Database, name: str) -> None:
+    known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
+    unknown = [migration.name for migration in migrations.applied(db) if migration.name not in known]
+    if unknown:
+        raise LedgerTooNew(
+            f"{name} was written by a newer Proof Replay (migration {unknown[-1]}) and was left untouched: "
+            "upgrade proof-replay"
+        )

@@ -1,0 +1,1 @@
+"""Domain types, errors and the config schema. Imports no other part."""

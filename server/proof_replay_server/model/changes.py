@@ -1,0 +1,70 @@
+"""What changed between the baseline and now."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from proof_replay_server.model.test_runs import TestId
+
+# Start and end (exclusive), in UTF-16 units of the source without its BOM.
+Span = tuple[int, int]
+# The fingerprints of a test's parts. A test has kept its code if every old part is still there.
+TestCode = frozenset[str]
+
+
+class StatementKind(StrEnum):
+    STATEMENT = "statement"
+    ARROW_BODY = "arrow-body"
+    ARM = "arm"
+    DEFAULT = "default"
+    FUNCTION = "function"
+    DELETION = "deletion"
+    FILE = "file"
+
+
+class ChangedStatement(Struct, frozen=True, kw_only=True):
+    file: str
+    line: int
+    text: str
+    kind: StatementKind
+    # A probe hit in any of these shows that it ran.
+    spans: tuple[Span, ...] = ()
+    # It has no probe point, but V8 keeps a counter of its own for this span.
+    counter: Span | None = None
+    # Code that must run with it, for when V8 offers no probe point in `spans`.
+    witnesses: tuple[Span, ...] = ()
+    # It has run once its module has loaded.
+    runs_with_module: bool = False
+    # Why no test run could measure it.
+    unmeasurable: str = ""
+
+
+class Loss(StrEnum):
+    DELETED = "deleted"
+    SKIPPED = "skipped"
+    HIDDEN = "hidden by .only"
+
+
+class LostTest(Struct, frozen=True, order=True):
+    test: TestId
+    loss: Loss
+
+
+class FailedTest(Struct, frozen=True, kw_only=True):
+    """What became of a test that failed at some time during the run."""
+
+    # By test run id, for each test run that has a result for it.
+    code_in: dict[str, TestCode]
+    code_now: TestCode
+    # None if the baseline had no such test.
+    code_at_baseline: TestCode | None
+    # What it is called now, if it was renamed or moved.
+    successor: TestId | None = None
+    loss: Loss | None = None
+    # It went with the code that it called, or was a new test file that never loaded.
+    retired: bool = False
+    has_snapshot: bool = False
+    # For a command: the runs in which it failed before it loaded any of the test files that it loads otherwise.
+    reached_no_test_file: frozenset[str] = frozenset()
+    # Its name stands nowhere in the file as it is.
+    is_computed: bool = False

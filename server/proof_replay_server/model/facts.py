@@ -1,0 +1,42 @@
+"""Everything that a verdict is computed from."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from proof_replay_server.model.changes import ChangedStatement, FailedTest, LostTest
+from proof_replay_server.model.test_runs import TestId, TestRun
+from proof_replay_server.model.trees import Delta, FileKind
+
+
+class Waiver(Struct, frozen=True, rename="camel"):
+    """A recorded exception. It covers only what stood in the way when it was given."""
+
+    kind: Literal["unmeasured", "test-changes"]
+    reason: str
+    # Path -> content hash.
+    files: dict[str, str] = {}
+    tests: tuple[TestId, ...] = ()
+
+
+class Facts(Struct, frozen=True, kw_only=True):
+    run_id: str
+    prompt: str
+    now: Delta
+    # For every path in `now` or in a test run's tree.
+    kinds: dict[str, FileKind]
+    # Those of these paths that the baseline lacks.
+    new_files: frozenset[str] = frozenset()
+    # (path, hash) of source that differs from the baseline's only in comments and formatting.
+    cosmetic: frozenset[tuple[str, str]] = frozenset()
+    statements: tuple[ChangedStatement, ...] = ()
+    # The names that each changed module exports now.
+    exports: dict[str, frozenset[str]] = {}
+    # Oldest first.
+    test_runs: tuple[TestRun, ...] = ()
+    # Test run id -> the event that recorded it.
+    event_ids: dict[str, str] = {}
+    failed_tests: dict[TestId, FailedTest] = {}
+    lost_baseline_tests: tuple[LostTest, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,119 @@
+"""What one execution of a test runner showed. These types are stored in the ledger: add fields, never rename."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from proof_replay_server.model.trees import Delta
+
+COMMAND_RUNNER = "command"
+# The offset of a hit that means "the module was loaded".
+MODULE_LOADED = -1
+# The name of the one test in a test file that is a plain script.
+WHOLE_SCRIPT = ("(whole file)",)
+
+
+class TestId(Struct, frozen=True, order=True):
+    """A named test; with no name, a test file as a whole; with no file, a command."""
+
+    file: str
+    name: tuple[str, ...] = ()
+
+    @property
+    def is_command(self) -> bool:
+        return not self.file
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.file and self.name)
+
+    @property
+    def title(self) -> str:
+        return " > ".join(self.name)
+
+    def __str__(self) -> str:
+        if self.is_command:
+            return f"`{self.title}`"
+        return f'"{self.title}" ({self.file})' if self.name else self.file
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class TestResult(Struct, frozen=True, omit_defaults=True):
+    test: TestId
+    outcome: Outcome
+    message: str = ""
+    # Set where code failed to load or compile: the error with its stack.
+    load_error: str = ""
+
+
+class Hit(Struct, frozen=True, omit_defaults=True):
+    """A probe that fired, other than under a failing test."""
+
+    # In UTF-16 units of the source without its BOM, as all offsets are.
+    offset: int
+    test_files: tuple[str, ...]
+    # The passing tests that were running. None were while a test file loaded or ran a suite's hook.
+    tests: tuple[TestId, ...] = ()
+
+
+class Problem(StrEnum):
+    """Why a loaded file could not be probed."""
+
+    STALE_BUILD = "stale-build"
+    NO_SOURCE_MAP = "no-source-map"
+    LINE_SEPARATORS = "line-separators"
+
+
+class ProbedFile(Struct, frozen=True, omit_defaults=True):
+    # None if the recorder set none, as opposed to finding no place for one.
+    probes: tuple[int, ...] | None = None
+    hits: tuple[Hit, ...] = ()
+    # It ran as compiler output, read back through a source map.
+    mapped: bool = False
+    problem: Problem | None = None
+
+
+class TestRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    command: str
+    argv: tuple[str, ...]
+    cwd: str
+    runner: str
+    # The files as they were when the runner started.
+    tree: Delta
+    # Files that appeared while the command ran, and files that changed while the runner did.
+    created: dict[str, str] = {}
+    rewritten: dict[str, str] = {}
+    results: tuple[TestResult, ...] = ()
+    # Why the run did not finish. Empty if it did.
+    unfinished: tuple[str, ...] = ()
+    # A non-zero exit that no failed test accounts for.
+    unexplained_exit: int = 0
+    # Only files that differ from the baseline.
+    probed: dict[str, ProbedFile] = {}
+    loaded: frozenset[str] = frozenset()
+    # For each test file with a failure: the files that its process loaded.
+    loaded_with: dict[str, frozenset[str]] = {}
+    # Files that were started as a program or as a test file, and that no module was seen to import.
+    run_directly: frozenset[str] = frozenset()
+    stale_builds: tuple[str, ...] = ()
+    # Build output that was loaded and has no source map.
+    unmapped: tuple[str, ...] = ()
+    # Why JavaScript may have run where the recorder could not see it.
+    blind_spots: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class Execution(Struct, frozen=True):
+    node_id: str
+    kind: str
+    label: str
+    file: str
+    line: int
+    count: int
+    test_files: tuple[str, ...]

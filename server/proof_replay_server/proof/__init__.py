@@ -1,0 +1,1 @@
+"""Facts and policy in; the verdict out. No I/O, no clock."""

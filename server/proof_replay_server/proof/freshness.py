@@ -1,0 +1,91 @@
+"""Compares the tree of a test run with the baseline, with now, and with that of another run."""
+
+import posixpath
+from collections import Counter
+
+from proof_replay_server.model.facts import Facts
+from proof_replay_server.model.test_runs import TestRun
+from proof_replay_server.model.trees import UNKNOWN_CONTENT, Delta, FileKind, is_script
+
+_AS_BASELINE = "baseline"
+_MANIFESTS = ("package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "tsconfig.json")
+
+
+class Trees:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        runs = facts.test_runs
+        self._written = {entry for run in runs for entry in (*run.created.items(), *run.rewritten.items())}
+        # One rewrite may be a person saving a file while the tests run. Two are the tests' own doing.
+        rewrites = Counter(
+            path for path, _ in {(path, run.id.partition(".")[0]) for run in runs for path in run.rewritten}
+        )
+        candidates = {path for run in runs for path in run.created} | {p for p, n in rewrites.items() if n > 1}
+        self._outputs = {
+            path
+            for path in candidates
+            if facts.kinds.get(path) in (FileKind.OTHER, FileKind.GENERATED)
+            and posixpath.basename(path) not in _MANIFESTS
+        }
+        self._stale_paths = {run.id: self._moved_since(run) for run in runs}
+
+    def changed_files(self) -> list[str]:
+        """The source and other files that differ from the baseline."""
+        return self.product_differences({}, self._facts.now)
+
+    def moved_since(self, run: TestRun) -> list[str]:
+        """What keeps a run from being fresh."""
+        return self._stale_paths[run.id]
+
+    def is_fresh(self, run: TestRun) -> bool:
+        return not self.moved_since(run) and not run.stale_builds
+
+    def ran_on_baseline(self, run: TestRun) -> bool:
+        return not run.stale_builds and not self._beyond_baseline(run)
+
+    def departures_from_baseline(self, run: TestRun) -> list[str]:
+        """What keeps a failure in this run from being the original one.
+
+        A manifest or config may be prepared first, as long as it stays that way: then it is not what cured the test.
+        """
+        return [
+            path
+            for path in self._beyond_baseline(run)
+            if self._facts.kinds[path] is FileKind.SOURCE or run.tree[path] != self._facts.now.get(path, _AS_BASELINE)
+        ]
+
+    def product_differences(self, one: Delta, other: Delta) -> list[str]:
+        return [
+            path
+            for path in sorted(one.keys() | other.keys())
+            if self._facts.kinds[path] in (FileKind.SOURCE, FileKind.OTHER)
+            and self._code(one, path) != self._code(other, path)
+            and not (path in self._outputs and self._is_as_written(path))
+        ]
+
+    def _beyond_baseline(self, run: TestRun) -> list[str]:
+        def is_bystander(path: str) -> bool:
+            is_unloaded = is_script(path) and path not in run.loaded and not run.blind_spots and not run.unmapped
+            return is_unloaded and (path in self._facts.new_files or run.tree[path] == UNKNOWN_CONTENT)
+
+        return [path for path in self.product_differences({}, run.tree) if not is_bystander(path)]
+
+    def _moved_since(self, run: TestRun) -> list[str]:
+        now = self._facts.now
+        return [
+            path
+            for path in sorted(run.tree.keys() | now.keys())
+            if self._facts.kinds[path] is not FileKind.DOCS
+            and run.tree.get(path, _AS_BASELINE) != now.get(path, _AS_BASELINE)
+            and not (path in run.created and now.get(path) == run.created[path])
+            and not (path in self._outputs and self._is_as_written(path))
+        ]
+
+    def _is_as_written(self, path: str) -> bool:
+        """Nobody has edited this output since a test run wrote it. It may have been removed or put back."""
+        digest = self._facts.now.get(path)
+        return digest is None or (path, digest) in self._written
+
+    def _code(self, delta: Delta, path: str) -> str | None:
+        digest = delta.get(path, _AS_BASELINE)
+        return _AS_BASELINE if (path, digest) in self._facts.cosmetic else digest

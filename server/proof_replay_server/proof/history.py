@@ -1,0 +1,80 @@
+"""What the test runs say about each test."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from proof_replay_server.model.facts import Facts
+from proof_replay_server.model.test_runs import Outcome, TestId, TestResult, TestRun
+from proof_replay_server.proof.freshness import Trees
+from proof_replay_server.proof.wording import some
+
+
+class Sighting(NamedTuple):
+    run: TestRun
+    result: TestResult
+
+
+class History:
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self.trees = Trees(facts)
+        self.fresh_runs = [run for run in facts.test_runs if self.trees.is_fresh(run)]
+        self._sightings: defaultdict[TestId, list[Sighting]] = defaultdict(list)
+        self.failures: list[Sighting] = []
+        for run in facts.test_runs:
+            for result in run.results:
+                # A runner also reports as skipped what a name filter leaves out.
+                if result.outcome is not Outcome.SKIPPED:
+                    self._sightings[result.test].append(Sighting(run, result))
+                if result.outcome is Outcome.FAILED:
+                    self.failures.append(Sighting(run, result))
+
+    def sightings(self, test: TestId) -> list[Sighting]:
+        return self._sightings.get(test, [])
+
+    def latest_fresh(self, test: TestId) -> Sighting | None:
+        """The test's last word on the files as they are now, under its present name."""
+        failed = self.facts.failed_tests.get(test)
+        sightings = self.sightings(failed.successor if failed and failed.successor else test)
+        return next((seen for seen in reversed(sightings) if self.trees.is_fresh(seen.run)), None)
+
+    def fresh_pass(self, test: TestId) -> Sighting | None:
+        latest = self.latest_fresh(test)
+        return latest if latest and latest.result.outcome is Outcome.PASSED else None
+
+    @cached_property
+    def pre_existing(self) -> frozenset[TestId]:
+        """Tests that are as the baseline has them, and were seen to fail on it."""
+        on_baseline = {run.id for run in self.facts.test_runs if self.trees.ran_on_baseline(run)}
+        return frozenset(
+            result.test
+            for run, result in self.failures
+            if run.id in on_baseline
+            for failed in [self.facts.failed_tests[result.test]]
+            if not result.test.is_command and failed.code_at_baseline == failed.code_in[run.id] == failed.code_now
+        )
+
+    def new_failures(self, run: TestRun) -> list[TestId]:
+        return [r.test for r in run.results if r.outcome is Outcome.FAILED and r.test not in self.pre_existing]
+
+    def passing_files(self, run: TestRun) -> set[str]:
+        """Test files in which a test passed, and none failed but from a pre-existing failure."""
+        passed = {r.test.file for r in run.results if r.outcome is Outcome.PASSED and r.test.name}
+        return passed - {test.file for test in self.new_failures(run)}
+
+    def why_not_passed(self, run: TestRun) -> str:
+        if failures := self.new_failures(run):
+            return f"{some(failures)} failed"
+        if run.unfinished:
+            return run.unfinished[0]
+        if run.unexplained_exit:
+            return f"it exited with code {run.unexplained_exit}"
+        if not any(result.outcome is Outcome.PASSED and result.test.name for result in run.results):
+            return "no test passed in it"
+        return ""
+
+    def flaky(self) -> list[TestId]:
+        """Tests that failed and then passed on the very same files."""
+        failed_fresh = {result.test for run, result in self.failures if self.trees.is_fresh(run)}
+        return sorted(test for test in failed_fresh if self.fresh_pass(test))

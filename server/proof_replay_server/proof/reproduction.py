@@ -1,0 +1,70 @@
+"""Did a test fail while the source was the baseline's?"""
+
+import posixpath
+import re
+
+from proof_replay_server.model.test_runs import Outcome, TestResult
+from proof_replay_server.proof.finding import Finding
+from proof_replay_server.proof.history import History, Sighting
+from proof_replay_server.proof.wording import some, test_command
+
+_SPECIFIER = re.compile(r"""['"]([./][^'"\n]*)['"]""")
+
+
+def reproductions(history: History) -> list[Sighting]:
+    return [failure for failure in history.failures if not _objection(history, failure)]
+
+
+def check_reproduction(history: History, found: list[Sighting]) -> Finding:
+    facts = history.facts
+    if found:
+        tests = some(failure.result.test for failure in found)
+        return Finding(True, f"{tests} failed on the original source", test_run_id=found[0].run.id)
+    command = test_command(facts)
+    step = f"Write a test that fails because of the bug, and run {command}."
+    if edited := history.trees.changed_files():
+        step = f"Undo your edit of {some(edited)} for a moment, run {command} to see a test fail, then put it back."
+    if history.failures:
+        failure = history.failures[-1]
+        return Finding(False, f"{failure.result.test} failed, but {_objection(history, failure)}", step)
+    return Finding(False, "no test has failed" if facts.test_runs else "no test has run", step)
+
+
+def _objection(history: History, failure: Sighting) -> str:
+    run, result = failure
+    failed = history.facts.failed_tests[result.test]
+    if run.stale_builds:
+        return f"the build of {some(run.stale_builds)} was out of date"
+    if departures := history.trees.departures_from_baseline(run):
+        return f"only after {some(departures)} had changed"
+    if result.load_error and not _names_the_change(history, result):
+        return "only to load, with an error that names no changed module"
+    if "snapshot" in result.message.partition("\n")[0].lower() and not failed.has_snapshot:
+        return "only for lack of a snapshot"
+    if run.id in failed.reached_no_test_file:
+        return "before it reached a test file"
+    sightings = history.sightings(result.test)
+    for later in sightings[sightings.index(failure) + 1 :]:
+        is_same = failed.code_in[run.id] <= failed.code_in[later.run.id] and not history.trees.product_differences(
+            run.tree, later.run.tree
+        )
+        if is_same and later.result.outcome is Outcome.PASSED and not later.run.stale_builds:
+            return "it then passed on the same source"
+    return ""
+
+
+def _names_the_change(history: History, result: TestResult) -> bool:
+    words = set(re.findall(r"[\w$]+", result.message.partition("\n\n")[0]))
+    folder = posixpath.dirname(result.test.file)
+    # A module that does not exist yet is named as it was imported.
+    missing = [
+        posixpath.splitext(posixpath.normpath(posixpath.join("/", folder, specifier)))[0]
+        for specifier in _SPECIFIER.findall(result.message)
+    ]
+    for path in history.trees.changed_files():
+        stem = posixpath.splitext(path)[0]
+        is_missing = any(name.endswith((f"/{stem}", f"/{stem.removesuffix('/index')}")) for name in missing)
+        is_mentioned = re.search(rf"(?<![\w.-]){re.escape(path)}\b", result.load_error)
+        if is_missing or is_mentioned or words & history.facts.exports.get(path, frozenset()):
+            return True
+    return False

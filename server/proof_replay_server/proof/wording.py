@@ -1,0 +1,24 @@
+"""Small helpers for the sentences of a verdict."""
+
+from collections.abc import Iterable
+
+from proof_replay_server.model.facts import Facts
+
+_LISTED = 3
+
+
+def some(items: Iterable[object]) -> str:
+    """The first few, and how many more."""
+    names = list(dict.fromkeys(map(str, items)))
+    rest = len(names) - _LISTED
+    return ", ".join(names[:_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def test_command(facts: Facts, test_run_id: str | None = None) -> str:
+    """The command of that test run, else of the latest."""
+    runs = [run for run in facts.test_runs if run.id == test_run_id] or facts.test_runs
+    return f"`proof-replay test -- {runs[-1].command if runs else 'npm test'}`"

@@ -1,0 +1,1 @@
+"""Thin gRPC servicers between protobuf and domain types."""

@@ -1,0 +1,38 @@
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+
+from proof_replay_server.app.context import Context
+from proof_replay_server.rpc.errors import rpc
+from proof_replay_stubs import daemon_pb2 as pb
+from proof_replay_stubs.daemon_pb2_grpc import DaemonServicer
+
+
+@dataclass(frozen=True)
+class Identity:
+    pid: int
+    socket: str
+    root: str
+    version: str
+    started_at: str
+
+
+class DaemonService(DaemonServicer):
+    def __init__(self, context: Context, identity: Identity, stop: Callable[[], None]) -> None:
+        self._live = context.live
+        self._identity = identity
+        self._stop = stop
+
+    @rpc
+    def GetStatus(self, _: pb.GetStatusRequest) -> pb.GetStatusResponse:
+        outlines = self._live.outlines.values()
+        return pb.GetStatusResponse(
+            **asdict(self._identity),
+            watcher_problem=self._live.problem,
+            files=len(self._live.tree),
+            functions=sum(node.kind == "function" for outline in outlines for node in outline.nodes),
+        )
+
+    @rpc
+    def Stop(self, _: pb.StopRequest) -> pb.StopResponse:
+        self._stop()
+        return pb.StopResponse()

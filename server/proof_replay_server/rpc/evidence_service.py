@@ -1,0 +1,55 @@
+from collections.abc import Iterator
+
+from proof_replay_server.app.begin_recording import begin_recording
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.ingest import submit_recording
+from proof_replay_server.app.list_evidence import list_executions, list_test_results
+from proof_replay_server.model.errors import BadInput
+from proof_replay_server.rpc.errors import rpc
+from proof_replay_server.rpc.messages import fields_of
+from proof_replay_server.workspace.spool import Ending
+from proof_replay_stubs import evidence_pb2 as pb
+from proof_replay_stubs.evidence_pb2_grpc import EvidenceServicer
+
+
+class EvidenceService(EvidenceServicer):
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @rpc
+    def BeginRecording(self, request: pb.BeginRecordingRequest) -> pb.BeginRecordingResponse:
+        run_id = begin_recording(
+            self._context,
+            run_id=request.run_id,
+            recording_id=request.recording_id,
+            argv=request.command,
+            cwd=request.cwd,
+            stage=request.stage,
+        )
+        return pb.BeginRecordingResponse(run_id=run_id)
+
+    @rpc
+    def SubmitRecording(self, parts: Iterator[pb.SubmitRecordingRequest]) -> pb.SubmitRecordingResponse:
+        first = next(parts, None)
+        if first is None or not first.HasField("header"):
+            raise BadInput("a recording must begin with its header")
+        header = first.header
+        ending = Ending(header.exit_code if header.HasField("exit_code") else None, header.interruption)
+        chunks = ((part.chunk.name, part.chunk.data) for part in parts)
+        summaries = submit_recording(self._context, header.recording_id, ending, chunks, header.total_bytes)
+        return pb.SubmitRecordingResponse(test_runs=fields_of(summaries))
+
+    @rpc
+    def ListTestResults(self, request: pb.ListTestResultsRequest) -> pb.ListTestResultsResponse:
+        results = list_test_results(self._context, request.run_id, request.test_run_id, request.offset)
+        return pb.ListTestResultsResponse(
+            results=(
+                pb.TestResult(file=r.test.file, name=r.test.name, outcome=r.outcome.value, message=r.message)
+                for r in results
+            )
+        )
+
+    @rpc
+    def ListExecutions(self, request: pb.ListExecutionsRequest) -> pb.ListExecutionsResponse:
+        executions = list_executions(self._context, request.run_id, request.test_run_id, request.offset)
+        return pb.ListExecutionsResponse(executions=fields_of(executions))

@@ -1,0 +1,30 @@
+from proof_replay_server.app.claims import record_claim
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.list_events import list_events
+from proof_replay_server.rpc.errors import rpc
+from proof_replay_server.rpc.messages import fields_of
+from proof_replay_stubs import ledger_pb2 as pb
+from proof_replay_stubs.ledger_pb2_grpc import LedgerServicer
+
+
+class LedgerService(LedgerServicer):
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @rpc
+    def AppendEvent(self, request: pb.AppendEventRequest) -> pb.AppendEventResponse:
+        event = record_claim(
+            self._context,
+            run_id=request.run_id,
+            event_id=request.id,
+            event_type=request.type,
+            status=request.status,
+            node_ids=request.node_ids,
+            data=request.data_json,
+        )
+        return pb.AppendEventResponse(event=fields_of(event))
+
+    @rpc
+    def ListEvents(self, request: pb.ListEventsRequest) -> pb.ListEventsResponse:
+        events = list_events(self._context, request.run_id, request.after_seq, request.page_size)
+        return pb.ListEventsResponse(events=fields_of(events))

@@ -1,0 +1,31 @@
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.start_run import start_run
+from proof_replay_server.app.verdicts import current_verdict, finish_run
+from proof_replay_server.rpc.errors import rpc
+from proof_replay_server.rpc.messages import fields_of
+from proof_replay_stubs import proof_pb2 as pb
+from proof_replay_stubs.proof_pb2_grpc import ProofServicer
+
+
+class ProofService(ProofServicer):
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @rpc
+    def StartRun(self, request: pb.StartRunRequest) -> pb.StartRunResponse:
+        run_id, warnings = start_run(self._context, request.prompt)
+        return pb.StartRunResponse(run_id=run_id, warnings=warnings)
+
+    @rpc
+    def Evaluate(self, request: pb.EvaluateRequest) -> pb.EvaluateResponse:
+        return pb.EvaluateResponse(verdict=fields_of(current_verdict(self._context, request.run_id)))
+
+    @rpc
+    def FinishRun(self, request: pb.FinishRunRequest) -> pb.FinishRunResponse:
+        verdict = finish_run(
+            self._context,
+            request.run_id,
+            request.accept_unmeasured if request.HasField("accept_unmeasured") else None,
+            request.accept_test_changes if request.HasField("accept_test_changes") else None,
+        )
+        return pb.FinishRunResponse(verdict=fields_of(verdict))

@@ -1,0 +1,36 @@
+"""Builds the gRPC server with all of its services."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from proof_replay_server.app.context import Context
+from proof_replay_server.rpc.daemon_service import DaemonService, Identity
+from proof_replay_server.rpc.evidence_service import EvidenceService
+from proof_replay_server.rpc.graph_service import GraphService
+from proof_replay_server.rpc.ledger_service import LedgerService
+from proof_replay_server.rpc.proof_service import ProofService
+from proof_replay_stubs import daemon_pb2_grpc, evidence_pb2_grpc, graph_pb2_grpc, ledger_pb2_grpc, proof_pb2_grpc
+
+_SERVICES = [f"proof_replay.v1.{name}" for name in ("Daemon", "Evidence", "Graph", "Ledger", "Proof")]
+_THREADS = 16
+
+
+def build_server(context: Context, identity: Identity, stop: Callable[[], None]) -> grpc.Server:
+    server = grpc.server(ThreadPoolExecutor(_THREADS, thread_name_prefix="rpc"))
+    daemon_pb2_grpc.add_DaemonServicer_to_server(DaemonService(context, identity, stop), server)
+    evidence_pb2_grpc.add_EvidenceServicer_to_server(EvidenceService(context), server)
+    graph_pb2_grpc.add_GraphServicer_to_server(GraphService(context), server)
+    ledger_pb2_grpc.add_LedgerServicer_to_server(LedgerService(context), server)
+    proof_pb2_grpc.add_ProofServicer_to_server(ProofService(context), server)
+
+    health_service = health.HealthServicer()
+    for name in _SERVICES:
+        health_service.set(name, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(health_service, server)
+    reflection.enable_server_reflection([*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    server.add_insecure_port(f"unix:{identity.socket}")
+    return server

@@ -1,0 +1,38 @@
+"""The little that is asked of git. Outside a repository, or without git, every answer is empty."""
+
+import os
+import subprocess
+from pathlib import Path
+
+
+def tracked_but_ignored(root: Path, also_ignoring: tuple[str, ...]) -> list[str]:
+    patterns = [f"--exclude={name}/" for name in also_ignoring]
+    return _ask(root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard", *patterns).split("\0")[:-1]
+
+
+def outer_ignore_files(root: Path) -> list[tuple[str, Path]]:
+    """Ignore files above the root's own, weakest first, each with the root's path as that file sees it."""
+    answer = _ask(root, "rev-parse", "--show-prefix", "--git-path", "info/exclude").splitlines()
+    if len(answer) != 2:
+        return []
+    prefix, repository_exclude = answer
+    config_home = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
+    user_exclude = _ask(root, "config", "--path", "core.excludesFile").strip() or config_home / "git" / "ignore"
+    above = reversed(root.parents[: prefix.count("/")])
+    return [
+        (prefix, root / user_exclude),
+        (prefix, root / repository_exclude),
+        *((f"{root.relative_to(folder)}/", folder / ".gitignore") for folder in above),
+    ]
+
+
+def _ask(root: Path, *arguments: str) -> str:
+    # The monitor setting names a program, and the daemon runs none of the user's.
+    command = ["git", "-C", str(root), "-c", "core.fsmonitor=false", *arguments]
+    # Under a git hook these variables point at whichever repository ran it.
+    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
+    try:
+        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=environment, timeout=60)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode(errors="replace") if done.returncode == 0 else ""

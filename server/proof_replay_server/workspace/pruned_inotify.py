@@ -1,0 +1,43 @@
+"""An inotify observer that never watches ignored folders. watchdog offers no public way to prune."""
+
+import os
+from collections.abc import Callable
+
+from watchdog.observers.inotify import InotifyEmitter, InotifyObserver, InotifyWatchGroup
+from watchdog.observers.inotify_c import InotifyEvent
+
+
+def pruned_observer(is_ignored: Callable[[str], bool]) -> InotifyObserver:
+    """`is_ignored` takes a folder's absolute path."""
+
+    class PrunedGroup(InotifyWatchGroup):
+        def _add_all_callbacks(self, path: bytes) -> None:
+            if path != self.path and is_ignored(os.fsdecode(path)):
+                return
+            self._add_callback(path)
+            for parent, folders, _ in os.walk(path):
+                paths = {name: os.path.join(parent, name) for name in folders}
+                folders[:] = [
+                    name
+                    for name, folder in paths.items()
+                    if not os.path.islink(folder) and not is_ignored(os.fsdecode(folder))
+                ]
+                for name in folders:
+                    self._add_callback(paths[name])
+
+        def _recursive_simulate(self, src_path: bytes) -> list[InotifyEvent]:
+            # The event for a new folder already has all of it rescanned.
+            return []
+
+    class PrunedEmitter(InotifyEmitter):
+        def on_thread_start(self) -> None:
+            self._inotify = PrunedGroup(
+                self._inotify_fd,
+                os.fsencode(self.watch.path),
+                is_recursive=True,
+                event_mask=self.get_event_mask_from_filter(),
+            )
+
+    observer = InotifyObserver()
+    observer._emitter_class = PrunedEmitter
+    return observer

@@ -1,0 +1,108 @@
+"""Reads the tree from disk, hashing only the files that moved."""
+
+import hashlib
+import os
+import posixpath
+import stat
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from proof_replay_server.model.limits import MAX_FILE_BYTES, MIB
+from proof_replay_server.model.trees import FileState, Snapshot, content_hash, is_script
+from proof_replay_server.workspace.ignore import IgnoreMatcher
+
+_SECOND_NS = 1_000_000_000
+_BLOB_BATCH_BYTES = 8 * MIB
+
+StoreBlobs = Callable[[Mapping[str, bytes]], None]
+
+
+class _Known(NamedTuple):
+    signature: tuple[int, ...]
+    state: FileState
+    settled: bool
+
+
+class Scanner:
+    def __init__(self, root: Path, store_blobs: StoreBlobs) -> None:
+        self._root = str(root)
+        self._store_blobs = store_blobs
+        self._known: dict[str, _Known] = {}
+        self._lock = threading.Lock()
+
+    def scan(self, matcher: IgnoreMatcher, under: str = "") -> Snapshot:
+        """The files at or below `under`. The content of each text file is stored before this returns."""
+        with self._lock:
+            snapshot: Snapshot = {}
+            read: dict[str, _Known] = {}
+            contents: dict[str, bytes] = {}
+            pending_bytes = 0
+            for path, status in self._walk(matcher, under):
+                signature = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+                known = self._known.get(path)
+                if known is None or known.signature != signature or not known.settled:
+                    settled = _is_settled(status)
+                    digest, content = _read(os.path.join(self._root, path), status)
+                    known = read[path] = _Known(signature, FileState(digest, status.st_ctime_ns), settled)
+                    if content is not None:
+                        contents[digest] = content
+                        pending_bytes += len(content)
+                snapshot[path] = known.state
+                if pending_bytes > _BLOB_BATCH_BYTES:
+                    self._store_blobs(contents)
+                    contents, pending_bytes = {}, 0
+            if contents:
+                self._store_blobs(contents)
+            # Only now: if storing failed, these files must be read again.
+            self._known.update(read)
+            if not under and len(self._known) > 2 * len(snapshot):
+                self._known = {path: self._known[path] for path in snapshot}
+            return snapshot
+
+    def _walk(self, matcher: IgnoreMatcher, under: str) -> Iterator[tuple[str, os.stat_result]]:
+        pending = [under]
+        while pending:
+            path = pending.pop()
+            try:
+                status = os.lstat(f"{self._root}/{path}")
+                if not stat.S_ISDIR(status.st_mode):
+                    if (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)) and not matcher.ignores_file(
+                        path
+                    ):
+                        yield path, status
+                elif not path or not matcher.ignores_folder(path):
+                    prefix = f"{path}/" if path else ""
+                    pending += (prefix + name for name in os.listdir(f"{self._root}/{path}") if _is_unicode(name))
+            except OSError:
+                # Gone since it was listed, or a folder that the tests could not read either.
+                continue
+
+
+def _is_unicode(name: str) -> bool:
+    return name.isascii() or not any("\udc80" <= character <= "\udcff" for character in name)
+
+
+def _is_settled(status: os.stat_result) -> bool:
+    """A write in the same clock tick as this read would leave the signature as it is."""
+    tick = 2 * _SECOND_NS if status.st_ctime_ns % _SECOND_NS == 0 else _SECOND_NS // 20
+    return time.time_ns() - status.st_ctime_ns > tick
+
+
+def _read(path: str, status: os.stat_result) -> tuple[str, bytes | None]:
+    """A file's hash, and its content if that is to be kept."""
+    try:
+        if stat.S_ISLNK(status.st_mode):
+            return content_hash(b"\0link " + os.fsencode(os.readlink(path))), None
+        with open(path, "rb") as file:
+            if status.st_size > MAX_FILE_BYTES:
+                return hashlib.file_digest(file, "sha256").hexdigest(), None
+            content = file.read()
+    except OSError:
+        return content_hash(f"\0unreadable {status.st_ctime_ns}".encode()), None
+    name = posixpath.basename(path)
+    # Source may hold a NUL in a string literal.
+    keep = not name.startswith(".env") and (is_script(name) or b"\0" not in content)
+    return content_hash(content), content if keep else None

@@ -1,0 +1,73 @@
+"""The folders in which recorders write, one for each command."""
+
+import fcntl
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from msgspec import DecodeError, Struct, json
+
+from proof_replay_server.model.errors import BadInput
+from proof_replay_server.model.limits import MIB
+
+
+class Ending(Struct, frozen=True, rename="camel"):
+    """How a command ended. A client leaves this in `ending.json` in case it cannot reach the daemon."""
+
+    exit_code: int | None = None
+    interruption: str = ""
+
+
+class SpooledRecording:
+    def __init__(self, spool: Path, recording_id: str) -> None:
+        if not re.fullmatch(r"\w{1,64}", recording_id, re.ASCII):
+            raise BadInput("a recording id is up to 64 letters, digits and underscores")
+        self.id = recording_id
+        self.path = spool / recording_id
+
+    def write_plan(self, plan: bytes) -> None:
+        if not self.path.is_dir():
+            raise BadInput(f"the spool has no folder {self.id}")
+        (self.path / "plan.json").write_bytes(plan)
+
+    def is_abandoned(self) -> bool:
+        """Its client holds a lock on the folder for as long as it lives."""
+        try:
+            descriptor = os.open(self.path, os.O_RDONLY)
+        except OSError:
+            return False
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        finally:
+            os.close(descriptor)
+        return True
+
+    def ending(self) -> Ending:
+        try:
+            return json.decode((self.path / "ending.json").read_bytes(), type=Ending)
+        except (OSError, DecodeError):
+            return Ending(interruption="`proof-replay test` was killed before the command ended")
+
+    def last_written_ns(self) -> int:
+        return max(path.stat().st_mtime_ns for path in (self.path, *self.path.iterdir()))
+
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.path.glob("*.ndjson"))
+
+    def chunks(self) -> Iterator[tuple[str, bytes]]:
+        for path in sorted(self.path.glob("*.ndjson")):
+            with path.open("rb") as file:
+                for data in iter(partial(file.read, MIB), b""):
+                    yield path.name, data
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+
+
+def spooled_recordings(spool: Path) -> list[SpooledRecording]:
+    return [SpooledRecording(spool, path.name) for path in sorted(spool.glob("rec_*")) if path.name.isidentifier()]

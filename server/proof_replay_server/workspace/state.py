@@ -1,0 +1,27 @@
+"""The state folder, `.proof-replay/`."""
+
+from pathlib import Path
+
+STATE_FOLDER = ".proof-replay"
+CONFIG_PATH = f"{STATE_FOLDER}/config.json"
+
+
+class StateFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.path = root / STATE_FOLDER
+        self.config = root / CONFIG_PATH
+        self.ledger = self.path / "ledger.db"
+        self.spool = self.path / "spool"
+        self.lock = self.path / "daemon.lock"
+        self.address = self.path / "daemon.json"
+        self.log = self.path / "daemon.log"
+
+    def create(self) -> None:
+        self.path.mkdir(mode=0o700, exist_ok=True)
+        # A clone that brings config.json brings the folder with git's mode.
+        self.path.chmod(0o700)
+        self.spool.mkdir(exist_ok=True)
+        ignore_file = self.path / ".gitignore"
+        if not ignore_file.exists():
+            ignore_file.write_text("*\n!config.json\n")

@@ -1,0 +1,68 @@
+"""Tells which paths may have changed. It is for speed only: a verdict always rescans."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from proof_replay_server.workspace.ignore import IgnoreMatcher
+
+WHOLE_TREE = ""
+
+# Without a filter, reading a file is an event too.
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileDeletedEvent,
+    events.FileMovedEvent,
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
+    events.DirMovedEvent,
+    events.EventsLostEvent,
+]
+
+
+class Watcher(events.FileSystemEventHandler):
+    def __init__(self, root: Path, matcher: IgnoreMatcher, on_dirty: Callable[[str], None]) -> None:
+        self._root = str(root)
+        self._matcher = matcher
+        self._on_dirty = on_dirty
+        self._failure = ""
+        self._observer = self._new_observer()
+        try:
+            self._observer.schedule(self, self._root, recursive=True, event_filter=_EVENTS)
+            self._observer.start()
+        except OSError as error:
+            self._failure = f"cannot watch the workspace: {error}"
+
+    @property
+    def problem(self) -> str:
+        alive = self._observer.is_alive() and all(emitter.is_alive() for emitter in self._observer.emitters)
+        return self._failure or ("" if alive else "the watcher's thread has died")
+
+    def stop(self) -> None:
+        self._observer.stop()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        if isinstance(event, events.EventsLostEvent):
+            self._on_dirty(WHOLE_TREE)
+            return
+        is_ignored = self._matcher.ignores_folder if event.is_directory else self._matcher.ignores_file
+        for absolute in filter(None, (event.src_path, event.dest_path)):
+            path = self._relative(os.fsdecode(absolute))
+            if not is_ignored(path):
+                self._on_dirty(path)
+
+    def _new_observer(self) -> BaseObserver:
+        if sys.platform != "linux":
+            return Observer()
+        from proof_replay_server.workspace.pruned_inotify import pruned_observer
+
+        return pruned_observer(lambda folder: self._matcher.ignores_folder(self._relative(folder)))
+
+    def _relative(self, absolute: str) -> str:
+        return absolute.removeprefix(self._root).lstrip("/")
