@@ -1,0 +1,1 @@
+"""The client of the Proof Replay daemon. Importing it starts nothing."""

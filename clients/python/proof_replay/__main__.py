@@ -1,0 +1,3 @@
+from proof_replay.cli.main import main
+
+main()

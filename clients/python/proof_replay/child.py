@@ -1,0 +1,49 @@
+"""Runs the user's command as if nothing stood between it and the terminal."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import current_thread, main_thread
+
+_FORWARDED = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
+_TYPED = (signal.SIGINT, signal.SIGQUIT)
+
+
+class Child:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self.received: signal.Signals | None = None
+
+    def run(self, command: Sequence[str], cwd: Path, environment: Mapping[str, str]) -> int:
+        """The exit code, or minus the signal that ended it."""
+        self._process = subprocess.Popen(command, cwd=cwd, env=environment, close_fds=False)
+        if self.received:
+            self._process.send_signal(self.received)
+        return self._process.wait()
+
+    @contextmanager
+    def forwarding_signals(self) -> Iterator[None]:
+        """Meanwhile this process outlives the signal, to store what was recorded."""
+        can_handle = current_thread() is main_thread()
+        numbers = [number for number in _FORWARDED if can_handle and signal.getsignal(number) is not signal.SIG_IGN]
+        previous = {number: signal.signal(number, self._forward) for number in numbers}
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
+    def _forward(self, number: int, _frame: object) -> None:
+        self.received = signal.Signals(number)
+        # A terminal sends Ctrl-C to the command itself, and many runners take a second one as "quit now".
+        if self._process and not (number in _TYPED and _is_in_foreground()):
+            self._process.send_signal(number)
+
+
+def _is_in_foreground() -> bool:
+    with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False

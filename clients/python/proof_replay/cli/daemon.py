@@ -1,0 +1,67 @@
+"""daemon start, stop, status, logs and run."""
+
+import json
+import os
+import sys
+
+import click
+
+from proof_replay.cli.options import json_option, root_option
+from proof_replay.conversion import to_json
+from proof_replay.launcher import daemon_command
+from proof_replay.roots import STATE_FOLDER, find_root
+from proof_replay.types import DaemonStatus
+from proof_replay.workspace import Workspace
+
+
+@click.group()
+def daemon() -> None:
+    """Manage the workspace's daemon. Any other command starts it when needed."""
+
+
+@daemon.command()
+@root_option
+def start(root: str | None) -> None:
+    """Start it, unless it is running."""
+    click.echo(_in_words(Workspace(root).start_daemon()))
+
+
+@daemon.command()
+@root_option
+def stop(root: str | None) -> None:
+    """Stop it, and wait until it has."""
+    click.echo("stopped" if Workspace(root).stop_daemon() else "not running")
+
+
+@daemon.command()
+@json_option
+@root_option
+def status(as_json: bool, root: str | None) -> None:
+    """Say whether it is running. Exit 1 if it is not."""
+    found = Workspace(root).daemon_status()
+    if found is None:
+        click.echo(to_json({"running": False, "pid": None, "socket": None}) if as_json else "not running")
+        sys.exit(1)
+    click.echo(to_json({"running": True, **json.loads(to_json(found))}) if as_json else _in_words(found))
+
+
+@daemon.command()
+@root_option
+def logs(root: str | None) -> None:
+    """Print its log."""
+    log = find_root(root) / STATE_FOLDER / "daemon.log"
+    if log.exists():
+        click.echo(log.read_text(errors="replace"), nl=False)
+
+
+@daemon.command()
+@root_option
+def run(root: str | None) -> None:
+    """Run it in the foreground."""
+    command = daemon_command(find_root(root))
+    os.execv(command[0], command)
+
+
+def _in_words(found: DaemonStatus) -> str:
+    watcher = f"degraded: {found.watcher_problem}" if found.watcher_problem else f"watching {found.root}"
+    return f"running: pid {found.pid}, socket {found.socket}, {watcher}"

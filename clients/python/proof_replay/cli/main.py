@@ -1,0 +1,44 @@
+"""The entry point. Every error becomes one line and exit code 1, since 2 means "not proven"."""
+
+import os
+import signal
+import sys
+
+import click
+
+from proof_replay.cli import claims, daemon, demo, replay, runs, setup
+from proof_replay.cli.output import complain
+from proof_replay.errors import ProofReplayError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="proof-replay")
+def cli() -> None:
+    """Prove a JavaScript or TypeScript fix: start, test, edit, test, finish."""
+
+
+for _command in (
+    *(setup.init, setup.scan, runs.start, runs.test, runs.status, runs.finish),
+    *(claims.diagnose, claims.change, claims.event, replay.replay, daemon.daemon, demo.demo),
+):
+    cli.add_command(_command)
+
+
+def main() -> None:
+    try:
+        sys.exit(cli.main(prog_name="proof-replay", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+    except click.ClickException as error:
+        complain(f"{error.format_message()} See --help. [usage]")
+    except click.Abort:
+        complain("interrupted")
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        os.kill(os.getpid(), signal.SIGINT)
+    except ProofReplayError as error:
+        complain(f"{error} [{error.slug}]")
+    except UnicodeEncodeError as error:
+        complain(f"{error.object[:60]!a} is not valid text in {error.encoding} [bad-input]")
+    except OSError as error:
+        complain(f"{error} [storage-failed]")
+    sys.exit(1)

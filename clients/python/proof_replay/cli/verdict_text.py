@@ -1,0 +1,85 @@
+"""The verdict, on one screen."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from proof_replay.cli.output import one_line, styled
+from proof_replay.types import ChangedStatement, Check, ReproducingTest, Verdict
+
+_STATES = {
+    "not_executed": ("never ran", "red"),
+    "not_measured": ("not measured", "yellow"),
+    "executed": ("ran", "green"),
+}
+_MOST_STATEMENTS = 10
+_MOST_OTHERS = 3
+
+
+def verdict_text(verdict: Verdict) -> str:
+    remarks = [
+        *_listed("Exception", verdict.exceptions, len(verdict.exceptions)),
+        *_listed("Lowered policy", verdict.lowered_policy, len(verdict.lowered_policy)),
+        *_listed("Already failing", verdict.pre_existing_failures, _MOST_OTHERS),
+        *_listed("Note", verdict.notes, _MOST_OTHERS),
+    ]
+    sections = [
+        [f"{_headline(verdict)}  {one_line(verdict.prompt, 60)}  {styled(verdict.run_id, dim=True)}"],
+        [_check(check) for check in verdict.checks],
+        _reproducing(verdict.reproducing_tests),
+        _statements(verdict.changed_statements),
+        remarks,
+        [f"{styled('Next:', bold=True)} {one_line(verdict.next_step)}"] if verdict.next_step else [],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def _headline(verdict: Verdict) -> str:
+    if not verdict.passed:
+        return styled("NOT PROVEN", "red", bold=True)
+    if not verdict.proven:
+        return styled("PASSED a lowered policy", "yellow", bold=True)
+    return styled("PROVEN with exceptions" if verdict.exceptions else "PROVEN", "green", bold=True)
+
+
+def _check(check: Check) -> str:
+    mark = styled("✓", "green") if check.passed else styled("✗", "red") if check.required else "-"
+    return f"  {mark} {check.label:<19} {one_line(check.detail)}{'' if check.required else ' (not required)'}"
+
+
+def _reproducing(tests: Sequence[ReproducingTest]) -> list[str]:
+    if not tests:
+        return []
+    test = tests[0]
+    where = "command-level evidence" if test.command_level else test.file
+    now = styled("passes", "green") if test.passes_now else "no pass with the same code"
+    return [
+        f"{styled('Reproducing test:', bold=True)} {one_line(f'{test.name} ({where})' if test.name else where)}",
+        f"  before  {styled('failed', 'red')}: {one_line(' '.join(test.message.split()), 90)}",
+        f"  now     {now}",
+    ]
+
+
+def _statements(statements: Sequence[ChangedStatement]) -> list[str]:
+    if not statements:
+        return []
+    counts = Counter(statement.state for statement in statements)
+    totals = ", ".join(f"{counts[state]} {words}" for state, (words, _) in reversed(_STATES.items()) if counts[state])
+    # What did not run is never crowded out by what did.
+    chosen = sorted(statements, key=lambda statement: list(_STATES).index(statement.state))[:_MOST_STATEMENTS]
+    chosen.sort(key=lambda statement: (statement.file, statement.line))
+    places = [one_line(f"{statement.file}:{statement.line}") for statement in chosen]
+    lines = [f"{styled('Changed statements:', bold=True)} {totals}"]
+    for place, statement in zip(places, chosen, strict=True):
+        words, colour = _STATES[statement.state]
+        text = one_line(f"(deleted) {statement.text}" if statement.kind == "deletion" else statement.text, 60)
+        inferred = styled("  (inferred)", dim=True) if statement.state == "executed" and statement.reason else ""
+        lines.append(f"  {styled(f'{words:<12}', colour)} {place:<{max(map(len, places))}}  {text}{inferred}")
+    if len(statements) > len(chosen):
+        lines.append(f"  and {len(statements) - len(chosen)} more: see --json")
+    reasons = {one_line(f"{s.file}: {s.reason}"): None for s in chosen if s.reason and s.state != "executed"}
+    return [*lines, *(f"  {reason}" for reason in list(reasons)[:_MOST_OTHERS])]
+
+
+def _listed(label: str, items: Sequence[str], most: int) -> list[str]:
+    lines = [f"{styled(f'{label}:', 'yellow')} {one_line(item)}" for item in items[:most]]
+    return [*lines, f"  and {len(items) - most} more: see --json"] if len(items) > most else lines

@@ -1,0 +1,41 @@
+"""Calls to the daemon. No gRPC error gets past this module."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import grpc
+
+from proof_replay.errors import ProofReplayError
+from proof_replay.launcher import ensure_daemon
+
+T = TypeVar("T")
+
+_OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0)]
+_ATTEMPTS = 3
+
+
+def call(root: Path, request: Callable[[grpc.Channel], T]) -> T:
+    """Starts the daemon if need be. `request` is made again if the daemon goes away under it."""
+    for _ in range(_ATTEMPTS - 1):
+        try:
+            return call_socket(ensure_daemon(root), request)
+        except ProofReplayError as error:
+            if not isinstance(error.__cause__, grpc.RpcError) or error.slug != "daemon-unavailable":
+                raise
+    return call_socket(ensure_daemon(root), request)
+
+
+def call_socket(socket: str, request: Callable[[grpc.Channel], T]) -> T:
+    channel = grpc.insecure_channel(f"unix:{socket}", _OPTIONS)
+    try:
+        return request(channel)
+    except grpc.RpcError as error:
+        metadata: Any = error.trailing_metadata() or ()
+        if slug := dict(metadata).get("proof-replay-error"):
+            raise ProofReplayError(error.details() or "", slug) from error
+        if error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
+            raise ProofReplayError("the request is over 4 MiB", "bad-input") from error
+        raise ProofReplayError(f"the daemon did not answer: {error.details()}", "daemon-unavailable") from error
+    finally:
+        channel.close()

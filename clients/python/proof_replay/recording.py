@@ -1,0 +1,99 @@
+"""Runs a test command under the recorder, and sends the recording to the daemon."""
+
+import fcntl
+import json
+import os
+import shutil
+import signal
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from proof_replay.child import Child
+from proof_replay.connection import call
+from proof_replay.conversion import from_message
+from proof_replay.errors import ProofReplayError
+from proof_replay.launcher import ensure_daemon
+from proof_replay.recorder_environment import recorder_environment
+from proof_replay.roots import STATE_FOLDER
+from proof_replay.types import TestRunSummary
+from proof_replay_stubs import evidence_pb2 as pb
+from proof_replay_stubs.evidence_pb2_grpc import EvidenceStub
+
+_CHUNK_BYTES = 1024 * 1024
+
+
+@dataclass
+class RecordedCommand:
+    run_id: str
+    # Negative if a signal ended the command.
+    exit_code: int
+    test_runs: list[TestRunSummary] = field(default_factory=list)
+    # Why the recording is still in the spool, where the daemon will collect it.
+    delivery_problem: str = ""
+
+
+def run_tests(root: Path, command: Sequence[str], cwd: Path, *, run_id: str = "", stage: str = "") -> RecordedCommand:
+    ensure_daemon(root)
+    child = Child()
+    with _claimed_folder(root) as folder:
+        relative = "" if cwd == root else os.path.relpath(cwd, root)
+        begin = pb.BeginRecordingRequest(
+            run_id=run_id, recording_id=folder.name, command=command, cwd=relative, stage=stage
+        )
+        try:
+            run_id = call(root, lambda channel: EvidenceStub(channel).BeginRecording(begin)).run_id
+        except ProofReplayError:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        environment = recorder_environment(folder) | {"PWD": str(cwd)}
+        with child.forwarding_signals():
+            try:
+                code = child.run(command, cwd, environment)
+            except OSError as error:
+                cause = f"cannot run {command[0]}: {error.strerror}"
+                _deliver(root, folder, RecordedCommand(run_id, 1), cause)
+                raise ProofReplayError(cause, "command-not-run") from error
+        ended_by = signal.Signals(-code) if code < 0 else child.received
+        return _deliver(root, folder, RecordedCommand(run_id, code), f"{ended_by.name} stopped it" if ended_by else "")
+
+
+@contextmanager
+def _claimed_folder(root: Path) -> Iterator[Path]:
+    """While the lock is held, the daemon leaves the recording alone."""
+    folder = root / STATE_FOLDER / "spool" / f"rec_{time.time_ns():x}_{os.urandom(3).hex()}"
+    folder.mkdir(parents=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield folder
+    finally:
+        os.close(descriptor)
+
+
+def _deliver(root: Path, folder: Path, recorded: RecordedCommand, interruption: str) -> RecordedCommand:
+    exit_code = None if interruption else recorded.exit_code
+    header = pb.RecordingHeader(recording_id=folder.name, exit_code=exit_code, interruption=interruption)
+    with suppress(OSError):
+        (folder / "ending.json").write_text(json.dumps({"exitCode": exit_code, "interruption": interruption}))
+    try:
+        reply = call(root, lambda channel: EvidenceStub(channel).SubmitRecording(_parts(folder, header)))
+        recorded.test_runs = [from_message(TestRunSummary, summary) for summary in reply.test_runs]
+    except ProofReplayError as error:
+        recorded.delivery_problem = str(error)
+    return recorded
+
+
+def _parts(folder: Path, header: pb.RecordingHeader) -> Iterator[pb.SubmitRecordingRequest]:
+    # The daemon removes the folder once it has answered, which it does early for an oversized recording.
+    with suppress(FileNotFoundError):
+        paths = sorted(folder.glob("*.ndjson"))
+        header.total_bytes = sum(path.stat().st_size for path in paths)
+        yield pb.SubmitRecordingRequest(header=header)
+        for path in paths:
+            with path.open("rb") as file:
+                for data in iter(partial(file.read, _CHUNK_BYTES), b""):
+                    yield pb.SubmitRecordingRequest(chunk=pb.RecordingChunk(name=path.name, data=data))

@@ -1,0 +1,123 @@
+"""What the daemon answers, as plain data. The files in proto/ explain each field."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass
+class DaemonStatus:
+    pid: int
+    socket: str
+    root: str
+    version: str
+    started_at: str
+    watcher_problem: str
+    files: int
+    functions: int
+
+
+@dataclass
+class Scan:
+    files: int
+    functions: int
+    tests: int
+    statements: int
+    warnings: list[str]
+
+
+@dataclass
+class StartedRun:
+    run_id: str
+    warnings: list[str]
+
+
+@dataclass
+class Event:
+    schema_version: int
+    id: str
+    seq: int
+    timestamp: str
+    run_id: str
+    origin: str
+    type: str
+    status: str
+    node_ids: list[str]
+    data: dict[str, Any]
+
+
+@dataclass
+class TestRunSummary:
+    id: str
+    runner: str
+    passed: int
+    failed: int
+    skipped: int
+    finished: bool
+    warnings: list[str]
+
+
+@dataclass
+class TestResult:
+    file: str
+    name: list[str]
+    outcome: str
+    message: str
+
+
+@dataclass
+class Execution:
+    node_id: str
+    kind: str
+    label: str
+    file: str
+    line: int
+    count: int
+    test_files: list[str]
+
+
+@dataclass
+class Check:
+    id: str
+    label: str
+    required: bool
+    passed: bool
+    evidence_event_id: str | None
+    detail: str
+    next_step: str | None
+
+
+@dataclass
+class ChangedStatement:
+    file: str
+    line: int
+    state: str
+    kind: str
+    text: str
+    reason: str | None
+    tests: list[str]
+
+
+@dataclass
+class ReproducingTest:
+    file: str
+    name: str
+    message: str
+    passes_now: bool
+    command_level: bool
+
+
+@dataclass
+class Verdict:
+    run_id: str
+    prompt: str
+    passed: bool
+    proven: bool
+    checks: list[Check]
+    changed_files: list[str]
+    changed_statements: list[ChangedStatement]
+    reproducing_tests: list[ReproducingTest]
+    pre_existing_failures: list[str]
+    exceptions: list[str]
+    lowered_policy: list[str]
+    notes: list[str]
+    next_step: str | None

@@ -1,0 +1,108 @@
+"""A workspace, through its daemon. An empty `run_id` means the newest open run."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from proof_replay.connection import call, call_socket
+from proof_replay.conversion import from_message
+from proof_replay.launcher import running_socket, wait_until_stopped
+from proof_replay.roots import find_root
+from proof_replay.types import DaemonStatus, Event, Execution, Scan, StartedRun, TestResult, Verdict
+from proof_replay_stubs import daemon_pb2, evidence_pb2, graph_pb2, ledger_pb2, proof_pb2
+from proof_replay_stubs.daemon_pb2_grpc import DaemonStub
+from proof_replay_stubs.evidence_pb2_grpc import EvidenceStub
+from proof_replay_stubs.graph_pb2_grpc import GraphStub
+from proof_replay_stubs.ledger_pb2_grpc import LedgerStub
+from proof_replay_stubs.proof_pb2_grpc import ProofStub
+
+T = TypeVar("T")
+
+
+class Workspace:
+    def __init__(self, root: str | Path | None = None) -> None:
+        self.root = find_root(root)
+
+    def start_daemon(self) -> DaemonStatus:
+        request = daemon_pb2.GetStatusRequest()
+        return from_message(DaemonStatus, call(self.root, lambda channel: DaemonStub(channel).GetStatus(request)))
+
+    def daemon_status(self) -> DaemonStatus | None:
+        """None if no daemon is running. This starts none."""
+        return self.start_daemon() if running_socket(self.root) else None
+
+    def stop_daemon(self) -> bool:
+        """False if none was running."""
+        socket = running_socket(self.root)
+        if socket:
+            call_socket(socket, lambda channel: DaemonStub(channel).Stop(daemon_pb2.StopRequest()))
+            wait_until_stopped(self.root)
+        return socket is not None
+
+    def scan(self, *, write_default_config: bool = False) -> Scan:
+        request = graph_pb2.ScanRequest(write_default_config=write_default_config)
+        return from_message(Scan, call(self.root, lambda channel: GraphStub(channel).Scan(request)))
+
+    def start_run(self, prompt: str) -> StartedRun:
+        request = proof_pb2.StartRunRequest(prompt=prompt)
+        return from_message(StartedRun, call(self.root, lambda channel: ProofStub(channel).StartRun(request)))
+
+    def evaluate(self, run_id: str = "") -> Verdict:
+        request = proof_pb2.EvaluateRequest(run_id=run_id)
+        return from_message(Verdict, call(self.root, lambda channel: ProofStub(channel).Evaluate(request)).verdict)
+
+    def finish(
+        self, run_id: str = "", *, accept_unmeasured: str | None = None, accept_test_changes: str | None = None
+    ) -> Verdict:
+        request = proof_pb2.FinishRunRequest(
+            run_id=run_id, accept_unmeasured=accept_unmeasured, accept_test_changes=accept_test_changes
+        )
+        return from_message(Verdict, call(self.root, lambda channel: ProofStub(channel).FinishRun(request)).verdict)
+
+    def append_event(
+        self,
+        event_type: str,
+        data_json: str = "{}",
+        *,
+        run_id: str = "",
+        status: str = "",
+        node_ids: Sequence[str] = (),
+    ) -> Event:
+        # The id is made here so that a retry is stored once.
+        request = ledger_pb2.AppendEventRequest(
+            id=f"evt_{os.urandom(9).hex()}",
+            run_id=run_id,
+            type=event_type,
+            status=status,
+            node_ids=node_ids,
+            data_json=data_json,
+        )
+        return from_message(Event, call(self.root, lambda channel: LedgerStub(channel).AppendEvent(request)).event)
+
+    def events(self, run_id: str = "") -> Iterator[Event]:
+        request = ledger_pb2.ListEventsRequest(run_id=run_id)
+        while page := call(self.root, lambda channel: LedgerStub(channel).ListEvents(request)).events:
+            yield from (from_message(Event, event) for event in page)
+            request.run_id, request.after_seq = page[-1].run_id, page[-1].seq
+
+    def test_results(self, test_run_id: str, run_id: str = "") -> list[TestResult]:
+        def page(offset: int) -> Sequence[object]:
+            request = evidence_pb2.ListTestResultsRequest(run_id=run_id, test_run_id=test_run_id, offset=offset)
+            return call(self.root, lambda channel: EvidenceStub(channel).ListTestResults(request)).results
+
+        return _all_pages(TestResult, page)
+
+    def executions(self, test_run_id: str, run_id: str = "") -> list[Execution]:
+        def page(offset: int) -> Sequence[object]:
+            request = evidence_pb2.ListExecutionsRequest(run_id=run_id, test_run_id=test_run_id, offset=offset)
+            return call(self.root, lambda channel: EvidenceStub(channel).ListExecutions(request)).executions
+
+        return _all_pages(Execution, page)
+
+
+def _all_pages(kind: type[T], page: Callable[[int], Sequence[object]]) -> list[T]:
+    found: list[T] = []
+    while messages := page(len(found)):
+        found += (from_message(kind, message) for message in messages)
+    return found

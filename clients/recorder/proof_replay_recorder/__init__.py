@@ -1,0 +1,1 @@
+"""The Node preload that records test commands. This package only carries its JavaScript files."""

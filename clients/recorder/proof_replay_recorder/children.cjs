@@ -1,0 +1,81 @@
+"use strict";
+// Follows a test into the processes that it starts.
+
+const childProcess = require("node:child_process");
+const { basename } = require("node:path");
+const { PARENT_VARIABLE } = require("./lifetime.cjs");
+
+const RECORDING_VARIABLE = "PROOF_REPLAY_RECORDING";
+// Holds the NODE_OPTIONS that the parent meant the child to have.
+const INJECTED_VARIABLE = "PROOF_REPLAY_INJECTED";
+const PRELOAD = `--require "${`${__dirname}/preload.cjs`.replace(/["\\]/g, "\\$&")}"`;
+const OTHER_RUNTIME = /^(bunx?|deno|electron|cypress|workerd|firefox|geckodriver|pw_run\.sh)$|chrom|headless.shell/i;
+
+/** @typedef {Record<string, string | undefined>} Environment */
+
+/**
+ * @param {import("./recording.cjs").Recording} recording
+ * @param {(environment: Environment) => void} onSpawn
+ */
+function followChildren(recording, onSpawn) {
+  restoreEnvironment();
+
+  /** The environment to use instead, if the given one would lose the recorder. */
+  const adjust = recording.guard(
+    (/** @type {string} */ file, /** @type {string[]} */ args, /** @type {Environment} */ environment) => {
+      onSpawn(environment);
+      const program = basename(args[0] === "-c" ? args[1].trim().split(/\s/)[0] : file);
+      if (OTHER_RUNTIME.test(program)) recording.write("blind", { reason: `it may have run in ${program}` });
+      if (file !== process.execPath && basename(file) !== "node") return undefined;
+      const options = environment.NODE_OPTIONS;
+      // Under the permission model, Node could not read the preload and would not start.
+      if ([...args, options ?? ""].some((word) => /--(experimental-)?permission\b/.test(word))) {
+        recording.write("blind", { reason: "it may have run under Node's permission model" });
+        return { ...environment, NODE_OPTIONS: options?.replace(PRELOAD, "") };
+      }
+      if (environment[RECORDING_VARIABLE] && options?.includes(PRELOAD)) return undefined;
+      return {
+        ...environment,
+        NODE_OPTIONS: `${PRELOAD} ${options ?? ""}`,
+        [RECORDING_VARIABLE]: recording.directory,
+        [PARENT_VARIABLE]: recording.id,
+        [INJECTED_VARIABLE]: JSON.stringify({ options }),
+      };
+    },
+  );
+
+  const prototype = /** @type {any} */ (childProcess.ChildProcess.prototype);
+  const { spawn } = prototype;
+  prototype.spawn = function (/** @type {any} */ options) {
+    if (Array.isArray(options?.envPairs) && Array.isArray(options.args)) {
+      const pairs = options.envPairs.map((/** @type {string} */ pair) => pair.split(/=(.*)/s, 2));
+      const adjusted = adjust(options.file, options.args.slice(1), Object.fromEntries(pairs));
+      const entries = Object.entries(adjusted ?? {}).filter(([, value]) => value !== undefined);
+      if (adjusted) options.envPairs = entries.map((entry) => entry.join("="));
+    }
+    return spawn.call(this, options);
+  };
+
+  for (const name of /** @type {const} */ (["spawnSync", "execFileSync"])) {
+    childProcess[name] = /** @type {any} */ (
+      new Proxy(childProcess[name], {
+        apply(original, self, given) {
+          const [file, args, options] = Array.isArray(given[1]) ? given : [given[0], [], given[1] ?? given[2]];
+          const env = typeof file === "string" && adjust(file, args.map(String), options?.env ?? process.env);
+          return Reflect.apply(original, self, env ? [file, args, { ...options, env }] : given);
+        },
+      })
+    );
+  }
+}
+
+/** A child that was given an environment of its own sees just that. */
+function restoreEnvironment() {
+  const injected = process.env[INJECTED_VARIABLE];
+  if (!injected) return;
+  for (const name of [INJECTED_VARIABLE, RECORDING_VARIABLE, PARENT_VARIABLE, "NODE_OPTIONS"]) delete process.env[name];
+  const { options } = JSON.parse(injected);
+  if (options !== undefined) process.env.NODE_OPTIONS = options;
+}
+
+module.exports = { followChildren };

@@ -1,0 +1,93 @@
+"use strict";
+// How a process starts and ends: its parent, an uncaught error, its exit code, and who called process.exit.
+
+const { wallClock } = require("./recording.cjs");
+
+const PARENT_VARIABLE = "PROOF_REPLAY_PARENT";
+const MESSAGE_LENGTH = 2000;
+const STACK_LENGTH = 8000;
+
+/** @typedef {import("./recording.cjs").Recording} Recording */
+
+/**
+ * @param {Recording} recording
+ * @param {{entry: string | undefined, isTool: boolean, isThread: boolean}} identity
+ */
+function recordStart(recording, { entry, isTool, isThread }) {
+  const startedAt = wallClock() - (isThread ? 0 : process.uptime() * 1000);
+  recording.write("process", { id: recording.id, parent: process.env[PARENT_VARIABLE], entry, isTool, startedAt });
+  process.env[PARENT_VARIABLE] = recording.id;
+}
+
+/**
+ * @param {Recording} recording
+ * @param {() => void} beforeExit
+ */
+function recordEnd(recording, beforeExit) {
+  let ended = false;
+  /** @type {{calledExit?: true, exitCaller?: string}} */
+  let cause = {};
+  const end = recording.guard((/** @type {unknown} */ code) => {
+    if (ended) return;
+    ended = true;
+    recording.guard(beforeExit)();
+    recording.write("exit", { code: Number(code) || 0, endedAt: wallClock(), ...cause });
+  });
+  const noteCause = recording.guard(() => (cause = exitCause(recording)));
+  const noteCrash = recording.guard((/** @type {unknown} */ error) => {
+    recording.write("crash", { error: describeError(error) });
+  });
+
+  // Not listeners: programs count and remove those, and a later one may still change the exit code.
+  const target = /** @type {any} */ (process);
+  const { emit, reallyExit } = target;
+  Object.defineProperty(target, "emit", {
+    configurable: true,
+    writable: true,
+    value(/** @type {string} */ event, /** @type {unknown[]} */ ...args) {
+      if (event === "uncaughtExceptionMonitor") noteCrash(args[0]);
+      if (event !== "exit") return emit.call(this, event, ...args);
+      noteCause();
+      const result = emit.call(this, event, ...args);
+      end(process.exitCode ?? args[0]);
+      return result;
+    },
+  });
+  target.reallyExit = function (/** @type {number} */ code) {
+    end(code);
+    return reallyExit.call(this, code);
+  };
+}
+
+/**
+ * `exit` is emitted from inside process.exit, so its caller is still on the stack.
+ * @param {Recording} recording
+ * @returns {{calledExit?: true, exitCaller?: string}}
+ */
+function exitCause(recording) {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Error.prepareStackTrace = (_error, sites) => sites;
+  Error.stackTraceLimit = 20;
+  const sites = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error().stack));
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  const exit = sites.findIndex(
+    (site) => site.getFunctionName()?.endsWith("exit") && site.getFileName()?.startsWith("node:"),
+  );
+  if (exit < 0) return {};
+  return { calledExit: true, exitCaller: recording.projectPath(sites[exit + 1]?.getFileName() ?? undefined) };
+}
+
+/** @param {any} error Anything can be thrown. */
+function describeError(error) {
+  const plain = (/** @type {unknown} */ text, /** @type {number} */ length) =>
+    // eslint-disable-next-line no-control-regex -- colour codes
+    typeof text === "string" ? text.replace(/\u001b\[[\d;]*m/g, "").slice(0, length) : "";
+  return {
+    name: plain(error?.name, 100),
+    code: plain(error?.code, 100),
+    message: plain(typeof error === "string" ? error : error?.message, MESSAGE_LENGTH),
+    stack: plain(error?.stack, STACK_LENGTH),
+  };
+}
+
+module.exports = { recordStart, recordEnd, describeError, PARENT_VARIABLE };

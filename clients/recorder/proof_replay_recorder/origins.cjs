@@ -1,0 +1,151 @@
+"use strict";
+// Works out which source files some executed text came from, and whether it came from their present content.
+
+const { createHash } = require("node:crypto");
+const { dirname, resolve } = require("node:path");
+const { readFile } = require("./files.cjs");
+const { Verbatim, Mapped } = require("./mappings.cjs");
+const { sourcesOf } = require("./source-map.cjs");
+const { withoutBom } = require("./text.cjs");
+
+// What Jest 29 and Vitest put before the first line. Their maps do not count it.
+const WRAPPER = /^(\(\{"Object\.<anonymous>":function\([^)]*\)\{|'use strict';async \([^)]*\)=>\{\{)/;
+// Compilers disagree on whether these end a line.
+const ODD_LINE_ENDING = /[\u2028\u2029]|\r(?!\n)/;
+const MAP_COMMENT = "//# sourceMappingURL=";
+const LONGEST_CHAIN = 4;
+
+/**
+ * @typedef {import("./recording.cjs").Recording} Recording
+ * @typedef {import("./mappings.cjs").Mapping} Mapping
+ * @typedef {import("./files.cjs").FileOnDisk & {file: string, text: string}} ProjectFile
+ */
+
+/**
+ * @param {Recording} recording
+ * @param {string} file The project file that the text was loaded from.
+ * @param {string} text
+ * @returns {Mapping | undefined}
+ */
+function mappingOf(recording, file, text) {
+  const loaded = read(recording, file);
+  if (!loaded) return undefined;
+  const mapped = throughMap(recording, loaded, text, 0);
+  if (mapped) return mapped;
+  const start = startOfSource(text, loaded);
+  return verbatim(loaded, Math.max(0, start), false, start < 0 ? "no-source-map" : undefined);
+}
+
+/**
+ * @param {Recording} recording
+ * @param {ProjectFile} output
+ * @param {string} text
+ * @param {number} depth
+ * @returns {Mapping | undefined}
+ */
+function throughMap(recording, output, text, depth) {
+  const found = depth < LONGEST_CHAIN && readMap(text, dirname(`${recording.root}/${output.file}`));
+  if (!found) return undefined;
+  const inputs = found.sources.map(({ url, content }) => {
+    const input = findSource(recording, url, found.folder, output);
+    if (!input) return undefined;
+    const problem = problemWith(recording, input, content, output);
+    // A transform of a built file may carry the build's map along, or name the built file as its source.
+    const onward = problem ? undefined : throughMap(recording, input, input.text, depth + 1);
+    const countsBom = content?.startsWith("\ufeff") ?? false;
+    return { text: input.text, countsBom, mapping: onward ?? verbatim(input, 0, true, problem) };
+  });
+  return inputs.some(Boolean) ? new Mapped(text, WRAPPER.exec(text)?.[0].length ?? 0, found.map, inputs) : undefined;
+}
+
+/**
+ * @param {string} text
+ * @param {string} folder
+ */
+function readMap(text, folder) {
+  const comment = text.lastIndexOf(MAP_COMMENT);
+  if (comment < 0) return undefined;
+  const url = /^\S*/.exec(text.slice(comment + MAP_COMMENT.length))?.[0] ?? "";
+  try {
+    const path = url.startsWith("data:") ? undefined : resolve(folder, decodeURIComponent(url));
+    const bytes = path ? readFile(path)?.bytes : Buffer.from(url.slice(url.indexOf(",") + 1), "base64");
+    const map = JSON.parse(withoutBom(String(bytes)));
+    return { map, sources: sourcesOf(map), folder: path ? dirname(path) : folder };
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {Recording} recording
+ * @param {string} url
+ * @param {string} folder
+ * @param {ProjectFile} output
+ */
+function findSource(recording, url, folder, output) {
+  const inBundle = /^webpack:\/\/[^/]*\/(.*)/.exec(url)?.[1];
+  const candidates = inBundle
+    ? [resolve(folder, "..", inBundle), resolve(recording.root, inBundle)]
+    : [url.startsWith("file:") ? url : resolve(folder, url), `file://${resolve(folder, url)}`];
+  for (const candidate of candidates) {
+    const file = recording.projectPath(candidate);
+    if (file) return file === output.file ? output : read(recording, file);
+  }
+  return undefined;
+}
+
+/**
+ * @param {Recording} recording
+ * @param {ProjectFile} input
+ * @param {string | undefined} content What the map says that the source was.
+ * @param {ProjectFile} output
+ */
+function problemWith(recording, input, content, output) {
+  if (content !== undefined && withoutBom(content) !== input.text) {
+    return input === output ? "no-source-map" : "stale-build";
+  }
+  // During the run, trust only ctime, which cannot be set back. Before it, a mere copy moves ctime.
+  const changedAt = input.ctimeMs > recording.plan.since ? input.ctimeMs : input.mtimeMs;
+  if (content === undefined && input !== output && changedAt > output.mtimeMs) return "stale-build";
+  return ODD_LINE_ENDING.test(input.text) ? "line-separators" : undefined;
+}
+
+/**
+ * Where the file's own text begins in what runs, or -1.
+ * @param {string} text
+ * @param {ProjectFile} loaded
+ */
+function startOfSource(text, loaded) {
+  const start = WRAPPER.exec(text)?.[0].length ?? (text.startsWith("\ufeff") ? 1 : 0);
+  if (text.startsWith(loaded.text, start)) return start;
+  // Type stripping, and the removal of a #! line, blank text out and leave the rest in place.
+  const mayBeBlanked = /\.[cm]?ts$/.test(loaded.file) ? Infinity : (/^#!.*/.exec(loaded.text)?.[0].length ?? 0);
+  for (let index = 0; index < loaded.text.length; index++) {
+    const character = text[start + index];
+    if (character !== loaded.text[index] && !(index < mayBeBlanked && /^[\s;()/]$/.test(character))) return -1;
+  }
+  return start;
+}
+
+/**
+ * @param {ProjectFile} input
+ * @param {number} start
+ * @param {boolean} mapped
+ * @param {string | undefined} problem
+ */
+function verbatim({ file, bytes, text }, start, mapped, problem) {
+  const hash = createHash("sha256").update(bytes).digest("hex");
+  return new Verbatim({ file, hash, mapped, problem }, start, text.length);
+}
+
+/**
+ * @param {Recording} recording
+ * @param {string} file
+ * @returns {ProjectFile | undefined}
+ */
+function read(recording, file) {
+  const onDisk = readFile(`${recording.root}/${file}`);
+  return onDisk && { ...onDisk, file, text: withoutBom(onDisk.bytes.toString()) };
+}
+
+module.exports = { mappingOf };

@@ -1,0 +1,97 @@
+"use strict";
+// This thread's file in the recording, and the daemon's plan. docs/architecture.md describes both.
+
+const { openSync, writeSync } = require("node:fs");
+const { readFile, pathOf } = require("./files.cjs");
+
+// Taken now, before a test can fake the clock.
+const { hrtime } = process;
+const { stringify } = JSON;
+const wallClock = Date.now;
+
+/**
+ * @typedef {[number, number]} Span
+ * @typedef {{hash: string, targets: Span[][], counters: Span[]}} FilePlan
+ * @typedef {object} Plan
+ * @property {number} since When the run began, in milliseconds.
+ * @property {Record<string, string>} unchanged The start of the hash of each script with nothing to probe.
+ * @property {Record<string, FilePlan>} changed
+ */
+
+/** Microseconds, on a clock that all processes share. */
+function now() {
+  const [seconds, nanoseconds] = hrtime();
+  return seconds * 1e6 + Math.floor(nanoseconds / 1e3);
+}
+
+class Recording {
+  #descriptor;
+  /** @type {Plan | undefined} */
+  #plan;
+
+  /** @param {string} directory */
+  constructor(directory) {
+    this.directory = directory;
+    this.root = directory.slice(0, directory.lastIndexOf("/.proof-replay/"));
+    this.id = `${process.pid}-${now()}-${Math.random().toString(36).slice(2, 6)}`;
+    this.#descriptor = openSync(`${directory}/${this.id}.ndjson`, "ax");
+  }
+
+  /** @returns {Plan} */
+  get plan() {
+    return (this.#plan ??= JSON.parse(String(readFile(`${this.directory}/plan.json`)?.bytes)));
+  }
+
+  /**
+   * Written at once, so that a killed process loses nothing.
+   * @param {string} type
+   * @param {object} fields
+   */
+  write(type, fields) {
+    try {
+      writeSync(this.#descriptor, `${stringify({ type, at: now(), ...fields }, wellFormed)}\n`);
+    } catch {
+      // A full disk must not fail a test. The daemon sees that the process never ended.
+    }
+  }
+
+  /**
+   * A hook must never throw into the user's program. What goes wrong is recorded as a gap.
+   * @template {unknown[]} A
+   * @template R
+   * @param {(...args: A) => R} hook
+   * @returns {(...args: A) => R | undefined}
+   */
+  guard(hook) {
+    return (...args) => {
+      try {
+        return hook(...args);
+      } catch (error) {
+        this.write("gap", { message: `the recorder failed: ${String(error).split("\n")[0]}` });
+        return undefined;
+      }
+    };
+  }
+
+  /**
+   * The path from the root, if this is one of the project's own files.
+   * @param {string | undefined} url
+   */
+  projectPath(url) {
+    const path = url && pathOf(url);
+    if (!path?.startsWith(`${this.root}/`) || path.startsWith(`${__dirname}/`)) return undefined;
+    const relative = path.slice(this.root.length + 1);
+    return /(^|\/)(node_modules|\.yarn|\.pnp\.[\w.]+)(\/|$)/.test(relative) ? undefined : relative;
+  }
+}
+
+/**
+ * Half a surrogate pair, as in a cut message, is not text to the daemon.
+ * @param {string} _key
+ * @param {unknown} value
+ */
+function wellFormed(_key, value) {
+  return typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value;
+}
+
+module.exports = { Recording, now, wallClock };

@@ -1,0 +1,184 @@
+"use strict";
+// node:test. Each file's own process is listened to, where results come as the tests run.
+
+const { Readable } = require("node:stream");
+
+/**
+ * @typedef {import("../report.cjs").Report} Report
+ * @typedef {import("../report.cjs").Outcome} Outcome
+ */
+
+/** @type {import("../report.cjs").Adapter["attach"]} */
+function attach(report, { entry, isThread }) {
+  if (isThread) return;
+  const isChild = Boolean(process.env.NODE_TEST_CONTEXT);
+  const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(" ");
+  const isRunner = !isChild && process.execArgv.includes("--test");
+  if (isRunner) report.runnerStarted("node:test");
+  if (isRunner && !/test-isolation[= ]none/.test(flags)) {
+    // It only starts children. In Node 24 it has no inspector, and connecting would crash it.
+    report.needsObserver = false;
+    return;
+  }
+
+  const listener = new Listener(report, isRunner ? undefined : entry);
+  if (isChild && entry) listener.enter(entry);
+  report.onSpawn.push((environment) => {
+    if (isChild || !environment.NODE_TEST_CONTEXT || listener.isRelay) return;
+    // A script that calls run() hears its children's events again.
+    listener.isRelay = true;
+    report.runnerStarted("node:test");
+  });
+  report.beforeExit.push(() => listener.exiting());
+  onTestsStream(report.guard((type, data) => listener.hear(type, data)));
+}
+
+/**
+ * The stream's class is private. A getter finds it without adding a frame to anyone's stack.
+ * @param {(type: string, data: any) => void} hear
+ */
+function onTestsStream(hear) {
+  const inherited = Object.getPrototypeOf(Readable.prototype);
+  const define = (/** @type {object} */ target, /** @type {unknown} */ value) =>
+    Object.defineProperty(target, "emit", { value, configurable: true, writable: true, enumerable: true });
+  Object.defineProperty(Readable.prototype, "emit", {
+    configurable: true,
+    set(value) {
+      define(this, value);
+    },
+    get() {
+      if (this.constructor?.name !== "TestsStream") return inherited.emit;
+      Reflect.deleteProperty(Readable.prototype, "emit");
+      /** @this {unknown} */
+      function emit(/** @type {string} */ type, /** @type {unknown[]} */ ...args) {
+        hear(type, args[0]);
+        return inherited.emit.call(this, type, ...args);
+      }
+      define(this.constructor.prototype, emit);
+      return emit;
+    },
+  });
+}
+
+class Listener {
+  isRelay = false;
+  #hasEnded = false;
+  /** @type {Set<string>} */
+  #files = new Set();
+  /** @type {string | undefined} */
+  #current;
+  /** @type {string[]} Names by depth, as tests start to run. */
+  #running = [];
+  /** @type {string[]} Names by depth, as results are reported: in order of definition, and later. */
+  #reporting = [];
+  /** @type {Map<string, number[]>} */
+  #openSpans = new Map();
+  /** @type {Map<string, number[]>} */
+  #closedSpans = new Map();
+  #reportingFile = "";
+
+  /**
+   * @param {Report} report
+   * @param {string | undefined} entry The test file, unless several share this process.
+   */
+  constructor(report, entry) {
+    this.report = report;
+    this.entry = entry;
+  }
+
+  /** @param {string} file */
+  enter(file) {
+    if (file === this.#current) return;
+    if (!this.#files.size) this.report.runnerStarted("node:test");
+    this.#current = file;
+    this.#files.add(file);
+    this.report.fileStarted(file);
+  }
+
+  /**
+   * @param {string} type
+   * @param {any} data
+   */
+  hear(type, data) {
+    if (this.isRelay || !String(type).startsWith("test:")) return;
+    const key = `${data.nesting} ${data.file}:${data.line}:${data.column} ${data.name}`;
+    if (type === "test:dequeue") {
+      if (data.nesting === 0) this.enter(this.entry || data.file);
+      this.#running.splice(data.nesting, Infinity, data.name);
+      queue(this.#openSpans, key).push(this.report.begin([...this.#running]));
+    } else if (type === "test:complete") {
+      this.#close(key, data);
+    } else if (type === "test:start") {
+      if (data.nesting === 0) this.#reportingFile = this.entry || data.file;
+      this.#reporting.splice(data.nesting, Infinity, data.name);
+    } else if (type === "test:pass" || type === "test:fail") {
+      this.#result(key, data);
+    } else if (type === "test:plan" && data.nesting === 0) {
+      this.#hasEnded = true;
+      for (const file of this.#files) this.report.fileEnded(file);
+    }
+  }
+
+  exiting() {
+    if (this.#hasEnded || this.isRelay || !this.entry) return;
+    const usesRunner = /** @type {any} */ (process).moduleLoadList.includes("NativeModule test");
+    // Run directly, a test file that fails to load never reaches the runner.
+    if (usesRunner && process.exitCode) this.enter(this.entry);
+    if (this.#files.size && !this.#running.length) this.report.fileEnded(this.entry, { isScript: !usesRunner });
+  }
+
+  /**
+   * @param {string} key
+   * @param {any} data
+   */
+  #close(key, data) {
+    const span = queue(this.#openSpans, key).shift();
+    if (span === undefined) return;
+    this.report.end(span, outcomeOf(data));
+    queue(this.#closedSpans, `${key} ${data.testNumber}`).push(span);
+  }
+
+  /**
+   * @param {string} key
+   * @param {any} data
+   */
+  #result(key, data) {
+    const closed = queue(this.#closedSpans, `${key} ${data.testNumber}`);
+    // Before Node 20.13 there is no test:complete.
+    if (!closed.length) this.#close(key, data);
+    const span = closed.shift();
+    const outcome = outcomeOf(data);
+    if (outcome === "group") return;
+    const { error: failure, type } = data.details;
+    const error = failure?.cause ?? failure;
+    const path = this.#reportingFile;
+    // With no isolation, a file that fails to load is reported as a test of that name.
+    const isFile = !this.entry && data.nesting === 0 && path.endsWith(data.name);
+    if (type !== "suite" && !isFile) {
+      this.report.result({ path, name: [...this.#reporting.slice(0, data.nesting), data.name], outcome, error, span });
+    } else if (outcome === "failed") {
+      this.report.fileFailed(path, error, { whileLoading: isFile || failure?.failureType === "testCodeFailure" });
+    }
+  }
+}
+
+/**
+ * @param {any} data
+ * @returns {Outcome | "group"}
+ */
+function outcomeOf({ skip, todo, expectFailure, details }) {
+  if ([skip, todo, expectFailure].some((mark) => mark !== undefined && mark !== false)) return "skipped";
+  if (details.error) return details.error.failureType === "subtestsFailed" ? "group" : "failed";
+  return details.type === "suite" ? "group" : "passed";
+}
+
+/**
+ * @param {Map<string, number[]>} queues
+ * @param {string} key
+ */
+function queue(queues, key) {
+  if (!queues.has(key)) queues.set(key, []);
+  return /** @type {number[]} */ (queues.get(key));
+}
+
+module.exports = { attach };
