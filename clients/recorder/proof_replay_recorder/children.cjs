@@ -13,17 +13,13 @@ const OTHER_RUNTIME = /^(bunx?|deno|electron|cypress|workerd|firefox|geckodriver
 
 /** @typedef {Record<string, string | undefined>} Environment */
 
-/**
- * @param {import("./recording.cjs").Recording} recording
- * @param {(environment: Environment) => void} onSpawn
- */
-function followChildren(recording, onSpawn) {
+/** @param {import("./recording.cjs").Recording} recording */
+function followChildren(recording) {
   restoreEnvironment();
 
   /** The environment to use instead, if the given one would lose the recorder. */
   const adjust = recording.guard(
     (/** @type {string} */ file, /** @type {string[]} */ args, /** @type {Environment} */ environment) => {
-      onSpawn(environment);
       const program = basename(args[0] === "-c" ? args[1].trim().split(/\s/)[0] : file);
       if (OTHER_RUNTIME.test(program)) recording.write("blind", { reason: `it may have run in ${program}` });
       if (file !== process.execPath && basename(file) !== "node") return undefined;
@@ -79,3 +75,5 @@ function restoreEnvironment() {
 }
 
 module.exports = { followChildren };
+
+//# sourceURL=proof-replay:children.cjs

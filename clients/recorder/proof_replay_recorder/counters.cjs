@@ -68,3 +68,5 @@ function countAt(functions, offset) {
 }
 
 module.exports = { Counters };
+
+//# sourceURL=proof-replay:counters.cjs

@@ -77,3 +77,5 @@ class Coverage {
 }
 
 module.exports = { Coverage };
+
+//# sourceURL=proof-replay:coverage.cjs

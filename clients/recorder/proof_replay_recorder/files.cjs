@@ -42,3 +42,5 @@ function pathOf(url) {
 }
 
 module.exports = { readFile, pathOf };
+
+//# sourceURL=proof-replay:files.cjs

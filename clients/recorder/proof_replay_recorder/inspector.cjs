@@ -41,3 +41,5 @@ class Inspector {
 }
 
 module.exports = { Inspector };
+
+//# sourceURL=proof-replay:inspector.cjs

@@ -91,3 +91,5 @@ function describeError(error) {
 }
 
 module.exports = { recordStart, recordEnd, describeError, PARENT_VARIABLE };
+
+//# sourceURL=proof-replay:lifetime.cjs

@@ -141,3 +141,5 @@ class Mapped {
 }
 
 module.exports = { Verbatim, Mapped };
+
+//# sourceURL=proof-replay:mappings.cjs

@@ -132,3 +132,5 @@ class Observer {
 }
 
 module.exports = { Observer };
+
+//# sourceURL=proof-replay:observer.cjs

@@ -149,3 +149,5 @@ function read(recording, file) {
 }
 
 module.exports = { mappingOf };
+
+//# sourceURL=proof-replay:origins.cjs

@@ -148,3 +148,5 @@ function merged(spans) {
 }
 
 module.exports = { Probes };
+
+//# sourceURL=proof-replay:probes.cjs

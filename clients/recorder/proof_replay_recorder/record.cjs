@@ -34,7 +34,7 @@ function record(directory) {
     for (const hook of report.beforeExit) hook();
     report.observer?.exiting();
   });
-  recording.guard(followChildren)(recording, (environment) => report.onSpawn.forEach((hook) => hook(environment)));
+  recording.guard(followChildren)(recording);
   if (isTool) return;
   for (const adapter of ADAPTERS) recording.guard(adapter.attach)(report, { entry, isThread });
   if (report.needsObserver) {
@@ -53,3 +53,5 @@ function mainScript() {
 }
 
 module.exports = { record };
+
+//# sourceURL=proof-replay:record.cjs

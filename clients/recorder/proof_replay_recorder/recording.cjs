@@ -95,3 +95,5 @@ function wellFormed(_key, value) {
 }
 
 module.exports = { Recording, now, wallClock };
+
+//# sourceURL=proof-replay:recording.cjs

@@ -21,8 +21,6 @@ class Report {
   needsObserver = true;
   /** @type {(() => void)[]} */
   beforeExit = [];
-  /** @type {((environment: Record<string, string | undefined>) => void)[]} */
-  onSpawn = [];
 
   /** @param {import("./recording.cjs").Recording} recording */
   constructor(recording) {
@@ -100,3 +98,5 @@ class Report {
 }
 
 module.exports = { Report };
+
+//# sourceURL=proof-replay:report.cjs

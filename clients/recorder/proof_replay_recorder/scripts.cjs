@@ -97,3 +97,5 @@ class Scripts {
 }
 
 module.exports = { Script, Scripts };
+
+//# sourceURL=proof-replay:scripts.cjs

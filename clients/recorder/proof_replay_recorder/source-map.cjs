@@ -80,3 +80,5 @@ function decode(mappings) {
 }
 
 module.exports = { sourcesOf, segmentsOf };
+
+//# sourceURL=proof-replay:source-map.cjs

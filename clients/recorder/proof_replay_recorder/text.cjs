@@ -32,3 +32,5 @@ function withoutBom(text) {
 }
 
 module.exports = { lineStarts, lastAtOrBefore, withoutBom };
+
+//# sourceURL=proof-replay:text.cjs

@@ -80,7 +80,8 @@ class _GroupReader:
         has_credit = not self._damage and (group.root or any(r.outcome is Outcome.PASSED for r in results))
         probed = probed_files(group, self._attribution, delta)
         root_exit = group.root.exit.code if group.root and group.root.exit else 0
-        unfinished = [*filter(None, (self._damage, command.interruption)), *self._results.unfinished]
+        cause = self._damage or command.interruption
+        unfinished = [cause] if cause else self._results.unfinished
         stale = sorted({source.file for source in self._sources if source.problem is Problem.STALE_BUILD})
         gaps = [gap.message for process in group.processes for gap in process.all(records.Gap)]
         blind = [blind.reason for process in group.processes for blind in process.all(records.Blind)]

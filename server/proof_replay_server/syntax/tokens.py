@@ -50,6 +50,8 @@ def is_type_only(node: Node) -> bool:
         return False
     if node.type in _MAY_SAY_TYPE:
         return any(child.type == "type" or child.type in _TYPE_ONLY for child in node.children)
+    if node.type == "class_heritage":
+        return all(child.type == "implements_clause" for child in children_of(node))
     if node.type == "public_field_definition":
         return any(child.type in ("declare", "abstract") for child in node.children)
     return node.type in _TYPE_ONLY

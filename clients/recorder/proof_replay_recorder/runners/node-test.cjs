@@ -1,6 +1,7 @@
 "use strict";
 // node:test. Each file's own process is listened to, where results come as the tests run.
 
+const { basename } = require("node:path");
 const { Readable } = require("node:stream");
 
 /**
@@ -23,12 +24,6 @@ function attach(report, { entry, isThread }) {
 
   const listener = new Listener(report, isRunner ? undefined : entry);
   if (isChild && entry) listener.enter(entry);
-  report.onSpawn.push((environment) => {
-    if (isChild || !environment.NODE_TEST_CONTEXT || listener.isRelay) return;
-    // A script that calls run() hears its children's events again.
-    listener.isRelay = true;
-    report.runnerStarted("node:test");
-  });
   report.beforeExit.push(() => listener.exiting());
   onTestsStream(report.guard((type, data) => listener.hear(type, data)));
 }
@@ -61,7 +56,7 @@ function onTestsStream(hear) {
 }
 
 class Listener {
-  isRelay = false;
+  #isRelay = false;
   #hasEnded = false;
   /** @type {Set<string>} */
   #files = new Set();
@@ -100,7 +95,12 @@ class Listener {
    * @param {any} data
    */
   hear(type, data) {
-    if (this.isRelay || !String(type).startsWith("test:")) return;
+    if (this.#isRelay || !String(type).startsWith("test:")) return;
+    if (type === "test:enqueue" && this.entry && !this.#files.size && isWholeFile(data)) {
+      // A script that calls run() hears the events of its children, which record their own.
+      this.#isRelay = true;
+      this.report.runnerStarted("node:test");
+    }
     const key = `${data.nesting} ${data.file}:${data.line}:${data.column} ${data.name}`;
     if (type === "test:dequeue") {
       if (data.nesting === 0) this.enter(this.entry || data.file);
@@ -120,7 +120,7 @@ class Listener {
   }
 
   exiting() {
-    if (this.#hasEnded || this.isRelay || !this.entry) return;
+    if (this.#hasEnded || this.#isRelay || !this.entry) return;
     const usesRunner = /** @type {any} */ (process).moduleLoadList.includes("NativeModule test");
     // Run directly, a test file that fails to load never reaches the runner.
     if (usesRunner && process.exitCode) this.enter(this.entry);
@@ -153,13 +153,18 @@ class Listener {
     const error = failure?.cause ?? failure;
     const path = this.#reportingFile;
     // With no isolation, a file that fails to load is reported as a test of that name.
-    const isFile = !this.entry && data.nesting === 0 && path.endsWith(data.name);
+    const isFile = !this.entry && isWholeFile(data);
     if (type !== "suite" && !isFile) {
       this.report.result({ path, name: [...this.#reporting.slice(0, data.nesting), data.name], outcome, error, span });
     } else if (outcome === "failed") {
       this.report.fileFailed(path, error, { whileLoading: isFile || failure?.failureType === "testCodeFailure" });
     }
   }
+}
+
+/** @param {any} data */
+function isWholeFile({ nesting, name, file }) {
+  return nesting === 0 && /\.[cm]?[jt]sx?$/.test(name) && (file === undefined || file.endsWith(basename(name)));
 }
 
 /**
@@ -182,3 +187,5 @@ function queue(queues, key) {
 }
 
 module.exports = { attach };
+
+//# sourceURL=proof-replay:runners/node-test.cjs

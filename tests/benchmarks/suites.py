@@ -1,0 +1,49 @@
+"""A generated suite that parses, sorts and formats records, as application code does."""
+
+MODULES = 20
+TESTS_PER_FILE = 12
+
+
+def module_text(number):
+    steps = "".join(
+        f"""
+function step{step}(rows) {{
+  const kept = rows.filter((row) => row.size % {step + 5} !== 0);
+  if (kept.length === 0) {{
+    return rows;
+  }}
+  return kept.map((row) => ({{ ...row, name: row.name.replace(/a/, "b"), size: row.size + {number} }}));
+}}
+"""
+        for step in range(8)
+    )
+    return f"""{steps}
+function run(count) {{
+  const made = Array.from({{ length: count }}, (_, index) => ({{ name: "banana" + index, size: (index * 7919) % 1013 }}));
+  let rows = JSON.parse(JSON.stringify(made));
+  for (const step of [{", ".join(f"step{step}" for step in range(8))}]) {{
+    rows = step(rows);
+  }}
+  return rows.sort((a, b) => a.size - b.size).map((row) => row.name).join().length > 0;
+}}
+"""
+
+
+def write_suite(project, setup, *, test_files, rows, loading_changed):
+    """The first `loading_changed` test files use module 0, which `change_one_file` changes."""
+    setup.install(project)
+    project.write({setup.source_path(f"module{n}"): setup.source(module_text(n), "run") for n in range(MODULES)})
+    for number in range(test_files):
+        used = [0 if number < loading_changed else 1, *(2 + (number + offset) % (MODULES - 2) for offset in range(3))]
+        imports = {f"module{module}": f"run as run{slot}" for slot, module in enumerate(used)}
+        tests = "".join(
+            f'test("case {number}.{case}", () => {{ equal(run{case % 4}({rows}), true); }});\n'
+            for case in range(TESTS_PER_FILE)
+        )
+        project.write({setup.test_path(f"file{number}"): setup.test(tests, **imports)})
+
+
+def change_one_file(project, setup):
+    path = setup.source_path("module0")
+    project.edit(path, "let rows = JSON", "if (count < 0) {\n    return false;\n  }\n  let rows = JSON")
+    project.edit(path, "(index * 7919)", "(index * 7907)")

@@ -1,0 +1,34 @@
+import statistics
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from support.project import Project
+
+
+@contextmanager
+def scratch_project():
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(Path(folder, "project"), Path(folder, "home"))
+        try:
+            yield project
+        finally:
+            project.workspace.stop_daemon()
+
+
+def medians(rounds, *actions):
+    """The median seconds of each action. They take turns, after one round to warm caches."""
+    samples = [[] for _ in actions]
+    for _ in range(rounds + 1):
+        for action, own in zip(actions, samples, strict=True):
+            start = time.perf_counter()
+            action()
+            own.append(time.perf_counter() - start)
+    return [statistics.median(own[1:]) for own in samples]
+
+
+def report(name, floor, measured, figure, target, unit):
+    """With no target, the figure is for information."""
+    verdict = "" if target is None else f"target {target:g}{unit}  {'met' if figure <= target else 'MISSED'}"
+    print(f"{name:<52} floor {floor:7.3f} s  measured {measured:7.3f} s  {figure:6.2f}{unit:<3} {verdict}", flush=True)

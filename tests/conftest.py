@@ -1,0 +1,67 @@
+import os
+import subprocess
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import fees  # noqa: E402
+from support.project import REPOSITORY, Project  # noqa: E402
+
+
+@pytest.fixture
+def new_project(tmp_path):
+    made = []
+
+    def make(name="project"):
+        made.append(Project(tmp_path / name, tmp_path / "home"))
+        return made[-1]
+
+    yield make
+    for project in made:
+        project.workspace.stop_daemon()
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project()
+
+
+@pytest.fixture
+def buggy(project):
+    """The fee project, with no run open."""
+    return project.write(fees.FILES)
+
+
+@pytest.fixture
+def started(buggy):
+    buggy.start()
+    return buggy
+
+
+@pytest.fixture
+def reproduced(started):
+    """A regression test has been added, and seen to fail."""
+    started.append(fees.TESTS, fees.REGRESSION_TEST)
+    started.red()
+    return started
+
+
+@pytest.fixture
+def fixed(reproduced):
+    """Ready to finish as proven."""
+    fees.fix(reproduced)
+    reproduced.test()
+    return reproduced
+
+
+@pytest.fixture(scope="session")
+def stripping_node():
+    """A Node that runs TypeScript by itself."""
+    for node in ("node", REPOSITORY / ".tools" / "node24" / "bin" / "node"):
+        if node == "node" or node.exists():
+            answer = subprocess.run([node, "-p", "process.features.typescript"], capture_output=True, text=True)
+            if answer.stdout.strip() == "strip":
+                return str(node)
+    assert not os.environ.get("PROOF_REPLAY_TESTS_NEED_NEW_NODE"), "no Node here strips types"
+    return pytest.skip("needs Node 22.18 or later: `make matrix` installs it")

@@ -1,0 +1,148 @@
+"""A scratch project, driven through the real command line."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+from proof_replay.workspace import Workspace
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+TOOLCHAINS = REPOSITORY / "tests" / "toolchains"
+PROOF_REPLAY = str(Path(sys.executable).parent / "proof-replay")
+
+
+class Project:
+    def __init__(self, root, home):
+        root.mkdir(parents=True, exist_ok=True)
+        home.mkdir(exist_ok=True)
+        self.root = root.resolve()
+        self.workspace = Workspace(root)
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("NODE_", "PROOF_REPLAY", "GIT_", "npm_"))}
+        self.env = inherited | {"HOME": str(home), "npm_config_update_notifier": "false", "NO_COLOR": "1"}
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, dict):
+                content = json.dumps(content, indent=2)
+            path.write_bytes(content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode())
+        return self
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def edit(self, name, old, new):
+        text = self.read(name)
+        assert old in text, f"{old!r} is not in {name}"
+        (self.root / name).write_bytes(text.replace(old, new, 1).encode())
+
+    def append(self, name, text):
+        (self.root / name).write_bytes((self.read(name) + dedent(text)).encode())
+
+    def use_toolchain(self, name):
+        """The project gets its own node_modules, where tools keep caches, with links to the pinned packages."""
+        modules = self.root / "node_modules"
+        modules.mkdir(exist_ok=True)
+        for entry in (TOOLCHAINS / name / "node_modules").iterdir():
+            if entry.name == ".bin" or not entry.name.startswith("."):
+                (modules / entry.name).symlink_to(entry)
+        self.add_to_path(modules / ".bin")
+        return self
+
+    def add_to_path(self, folder):
+        self.env["PATH"] = f"{folder}{os.pathsep}{self.env['PATH']}"
+
+    def run(self, *command, expect=0, env=None, cwd=None, stdin=""):
+        done = subprocess.run(
+            command,
+            cwd=self.root / (cwd or ""),
+            env=self.env | (env or {}),
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+        assert expect is None or done.returncode == expect, f"{command}: {done.returncode}\n{done.stdout}{done.stderr}"
+        return done
+
+    def sh(self, script):
+        return self.run("sh", "-c", script)
+
+    def git(self, *arguments):
+        return self.run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments)
+
+    def commit_all(self):
+        if not (self.root / ".git").exists():
+            self.git("init", "-q")
+        self.git("add", "-A")
+        self.git("commit", "-qm", "state")
+
+    def cli(self, *arguments, **options):
+        done = self.run(PROOF_REPLAY, *arguments, **options)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def spawn(self, *arguments, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen([PROOF_REPLAY, *arguments], cwd=self.root, env=self.env, **pipes, **options)
+
+    def start(self):
+        return self.cli("start", "--root", str(self.root), "--prompt", "Fix the fee").stdout.strip()
+
+    def test(self, *command, **options):
+        return self.cli("test", "--", *(command or ("node", "--test")), **options)
+
+    def red(self, *command, **options):
+        done = self.test(*command, expect=None, **options)
+        assert done.returncode > 0, done.stdout + done.stderr
+        return done
+
+    def status(self):
+        return Verdict(self.cli("status", "--json").stdout)
+
+    def assert_proven(self, *options):
+        verdict = Verdict(self.cli("finish", "--json", *options).stdout)
+        assert verdict["passed"]
+        assert verdict["proven"]
+        return verdict
+
+    def assert_blocked(self, check, saying="", *options):
+        verdict = Verdict(self.cli("finish", "--json", *options, expect=2).stdout)
+        assert not verdict["passed"]
+        assert not verdict["proven"]
+        assert check in verdict.failed, verdict.failed
+        assert saying in verdict.failed[check]
+        assert verdict["nextStep"]
+        return verdict
+
+    def events(self):
+        return list(self.workspace.events())
+
+    def last_test_runs(self):
+        completed = [event for event in self.events() if event.type == "test.completed"]
+        return [stored["summary"] for stored in completed[-1].data["testRuns"]]
+
+    def last_results(self):
+        """Each named test of the last command, and each file that failed as a whole."""
+        results = [result for run in self.last_test_runs() for result in self.workspace.test_results(run["id"])]
+        return {" > ".join([r.file, *r.name]): r.outcome for r in results if r.name or r.outcome == "failed"}
+
+    def last_counts(self):
+        executions = [found for run in self.last_test_runs() for found in self.workspace.executions(run["id"])]
+        return {f"{found.file}:{found.label}": found.count for found in executions}
+
+
+class Verdict(dict):
+    def __init__(self, text):
+        super().__init__(json.loads(text))
+
+    @property
+    def failed(self):
+        return {check["id"]: check["detail"] for check in self["checks"] if not check["passed"]}
+
+    def lines(self, state):
+        return sorted({statement["line"] for statement in self["changedStatements"] if statement["state"] == state})

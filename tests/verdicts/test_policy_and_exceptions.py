@@ -1,0 +1,62 @@
+from support import fees
+from support.fees import SOURCE, TESTS
+
+
+def test_code_in_another_language_needs_an_exception_which_lapses_with_its_next_edit(reproduced):
+    fees.fix(reproduced)
+    reproduced.write({"src/Fee.vue": "<template>2</template>\n"}).test()
+    verdict = reproduced.assert_blocked("changed-node-executed", "src/Fee.vue:1 could not be measured")
+    assert "--accept-unmeasured" in verdict["nextStep"]
+    verdict = reproduced.assert_proven("--accept-unmeasured", "checked in a browser")
+    assert verdict["exceptions"] == ["not measured: src/Fee.vue: checked in a browser"]
+    assert "PROVEN with exceptions" in reproduced.cli("status").stdout
+    reproduced.write({"src/Fee.vue": "<template>3</template>\n"})
+    reproduced.cli("test", "--run", verdict["runId"], "--", "node", "--test")
+    assert reproduced.assert_blocked("changed-node-executed", "could not be measured")["exceptions"] == []
+
+
+def test_an_exception_never_covers_code_that_did_not_run(reproduced):
+    fees.fix(reproduced)
+    reproduced.edit(SOURCE, "return 0;", "return -1;")
+    reproduced.test()
+    reproduced.test("true")
+    reproduced.assert_blocked("changed-node-executed", "never ran", "--accept-unmeasured", "please")
+
+
+def test_an_exception_for_a_test_settles_its_failure_and_covers_no_later_loss(buggy):
+    buggy.append(TESTS, "test('one a day', () => assert.equal(lateFee(1), 1));\n" + fees.REGRESSION_TEST)
+    run_id = buggy.start()
+    buggy.red()
+    fees.fix(buggy)
+    buggy.red()
+    buggy.edit(TESTS, "test('one", "test.skip('one")
+    buggy.test()
+    buggy.assert_blocked("tests-intact", "one a day")
+    assert "the old rate" in buggy.assert_proven("--accept-test-changes", "the old rate")["exceptions"][0]
+    buggy.edit(TESTS, fees.LABEL_TEST, "")
+    buggy.cli("test", "--run", run_id, "--", "node", "--test")
+    buggy.assert_blocked("tests-intact", "labels a fee")
+
+
+def test_a_lowered_policy_passes_but_is_not_called_proven(buggy):
+    policy = {"requireReproduction": False, "minChangedCoverage": 0.5}
+    buggy.write({".proof-replay/config.json": {"proofPolicy": policy}}).start()
+    fees.fix(buggy)
+    buggy.edit(SOURCE, "return 0;", "return -1;")
+    buggy.append(TESTS, fees.REGRESSION_TEST)
+    buggy.test()
+    assert buggy.cli("finish").stdout.startswith("PASSED a lowered policy")
+    verdict = buggy.status()
+    assert (verdict["passed"], verdict["proven"]) == (True, False)
+    assert verdict["loweredPolicy"] == ["requireReproduction is false", "minChangedCoverage is 0.5"]
+    assert [check["id"] for check in verdict["checks"] if not check["required"]] == ["reproduction"]
+
+
+def test_coverage_under_the_lowered_minimum_still_blocks(buggy):
+    buggy.write({".proof-replay/config.json": {"proofPolicy": {"minChangedCoverage": 0.6}}}).start()
+    buggy.append(TESTS, fees.REGRESSION_TEST)
+    buggy.red()
+    fees.fix(buggy)
+    buggy.edit(SOURCE, "return 0;", "return -1;")
+    buggy.test()
+    buggy.assert_blocked("changed-node-executed", "src/fee.js:3 never ran")
