@@ -5,6 +5,9 @@ TOOLCHAINS := $(patsubst %/package.json,%/node_modules/.installed,$(wildcard tes
 JAVASCRIPT := "clients/**/*.{js,cjs}" eslint.config.mjs
 NODE_MAJORS := 22 24
 
+# An installed package has its bytecode. Without it, each of the tests' commands would compile the product again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: test lint format stubs demo bench matrix
 
 test: $(VENV) $(TOOLCHAINS)
@@ -47,7 +50,7 @@ matrix: $(VENV) $(TOOLCHAINS) $(NODE_MAJORS:%=.tools/node%/bin/node)
 
 $(VENV): pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements-dev.txt --editable .
+	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt --editable .
 	touch $@
 
 node_modules/.installed: package-lock.json

@@ -1,5 +1,7 @@
 import os
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -58,8 +60,8 @@ def fixed(reproduced):
 @pytest.fixture(scope="session")
 def stripping_node():
     """A Node that runs TypeScript by itself."""
-    for node in ("node", REPOSITORY / ".tools" / "node24" / "bin" / "node"):
-        if node == "node" or node.exists():
+    for node in (Path(shutil.which("node")), REPOSITORY / ".tools" / "node24" / "bin" / "node"):
+        if node.exists():
             answer = subprocess.run([node, "-p", "process.features.typescript"], capture_output=True, text=True)
             if answer.stdout.strip() == "strip":
                 return str(node)

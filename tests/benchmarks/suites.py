@@ -19,7 +19,7 @@ function step{step}(rows) {{
     )
     return f"""{steps}
 function run(count) {{
-  const made = Array.from({{ length: count }}, (_, index) => ({{ name: "banana" + index, size: (index * 7919) % 1013 }}));
+  const made = Array.from({{ length: count }}, (_, index) => ({{ name: "bana" + index, size: (index * 7919) % 1013 }}));
   let rows = JSON.parse(JSON.stringify(made));
   for (const step of [{", ".join(f"step{step}" for step in range(8))}]) {{
     rows = step(rows);

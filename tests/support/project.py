@@ -88,7 +88,7 @@ class Project:
 
     def spawn(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen([PROOF_REPLAY, *arguments], cwd=self.root, env=self.env, **pipes, **options)
+        return subprocess.Popen([PROOF_REPLAY, *arguments], cwd=self.root, env=self.env, **pipes | options)
 
     def start(self):
         return self.cli("start", "--root", str(self.root), "--prompt", "Fix the fee").stdout.strip()

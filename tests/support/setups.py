@@ -1,7 +1,8 @@
 """The ways in which projects run their tests. Each is tried against the same fixtures."""
 
+import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from textwrap import dedent
 
 NODE_TEST = {"node:test": "test, describe"}
@@ -22,6 +23,8 @@ class Setup:
     api: dict = field(default_factory=lambda: NODE_TEST)
     preamble: str = ""
     files: dict = field(default_factory=dict)
+    # Node 22.18 or later.
+    needs_new_node: bool = False
 
     @property
     def is_typescript(self):
@@ -84,6 +87,93 @@ NODE_SETUPS = [
     typescript("tsc", "tsc && node --test dist/test/*.js", BUILD),
     typescript("tsc-es5", "tsc && node --test dist/test/*.js", BUILD | {"target": "es5", "downlevelIteration": True}),
     typescript("tsc-unignored", "tsc && node --test out/test/*.js", BUILD | {"outDir": "out", "declaration": True}),
-    Setup("stripping", "$STRIPPING_NODE --test test/*.test.ts", extension="ts", files=ES_MODULE),
+    Setup("stripping", "node --test test/*.test.ts", extension="ts", files=ES_MODULE, needs_new_node=True),
 ]
-SETUPS = NODE_SETUPS
+VITEST = {"runner": "vitest", "api": {"vitest": "test, describe"}}
+JEST = {"runner": "jest", "api": {}}
+MOCHA = {"runner": "mocha", "toolchain": "mocha", "api": {"mocha": "it as test, describe"}}
+AVA = {"runner": "ava", "api": {}, "preamble": 'import test from "ava";', "extension": "mjs", "is_esm": True}
+AVA_CONFIG = {"failWithoutAssertions": False}
+PLAYWRIGHT = {"runner": "playwright", "toolchain": "playwright", "api": {"@playwright/test": "test"}}
+BABEL_TYPESCRIPT = {"presets": [["@babel/preset-env", {"targets": {"node": "current"}}], "@babel/preset-typescript"]}
+
+
+def vitest(name, version, options="", config=None, **more):
+    files = {"vitest.config.mjs": f"export default {json.dumps(config)};"} if config else {}
+    toolchain = "newest" if version == 5 else f"vitest{version}"
+    command = f"vitest run {options}".strip()
+    return typescript(f"vitest{version}-{name}", command, toolchain=toolchain, files=files, **VITEST | more)
+
+
+def jest(name, version, options="", config=None, files=None, *, command="jest", **more):
+    """Its cache is the project's own, so that tests running side by side share none."""
+    config = {"cacheDirectory": "node_modules/.cache/jest", "maxWorkers": 2, "watchman": False, **(config or {})}
+    files = {"jest.config.json": config, **(files or {})}
+    setup = Setup(f"jest{version}-{name}", f"{command} {options}".strip(), toolchain=f"jest{version}", files=files)
+    return replace(setup, **JEST | more)
+
+
+def typed_jest(name, version, options="", transform=None, **config):
+    files = {"tsconfig.json": {"compilerOptions": TSCONFIG | {"types": [], "isolatedModules": True}}}
+    files |= {} if transform else {"babel.config.json": BABEL_TYPESCRIPT}
+    config |= {"transform": {r"\.ts$": transform}} if transform else {}
+    return jest(name, version, options, config, files, extension="ts", import_extension="")
+
+
+def ava(name, toolchain, **config):
+    return Setup(name, "ava", toolchain=toolchain, files={"package.json": {"ava": AVA_CONFIG | config}}, **AVA)
+
+
+PROJECTS = {"test": {"projects": [{"test": {"name": "unit", "include": ["test/*.test.ts"]}}]}}
+VITEST_SETUPS = [
+    vitest("forks", 2),
+    vitest("threads-no-isolation", 2, "--pool threads --no-isolate"),
+    vitest("threads", 3, "--pool threads"),
+    vitest("projects-coverage", 3, "--coverage", PROJECTS),
+    vitest("forks", 4),
+    vitest("no-isolation", 4, "--no-isolate --no-file-parallelism"),
+    vitest("vm-threads", 4, "--pool vmThreads"),
+    vitest("jsdom-tsx", 4, "--environment jsdom", extension="tsx"),
+    vitest("forks", 5, needs_new_node=True),
+]
+ESM_JEST = "node --experimental-vm-modules node_modules/jest/bin/jest.js"
+ESM_CONFIG = {"transform": {}, "testMatch": ["**/*.test.mjs"]}
+JEST_SETUPS = [
+    jest("plain", 29, "--runInBand"),
+    typed_jest("ts-jest", 29, transform="ts-jest"),
+    typed_jest("babel-coverage", 29, "--coverage"),
+    typed_jest("babel", 30),
+    typed_jest("ts-jest-coverage", 30, "--coverage", "ts-jest"),
+    typed_jest("swc", 30, transform="@swc/jest"),
+    jest("threads-v8-coverage", 30, "--coverage", {"workerThreads": True, "coverageProvider": "v8"}),
+    jest("esm", 30, config=ESM_CONFIG, command=ESM_JEST, extension="mjs", is_esm=True),
+]
+BUNDLE = "esbuild test/*.test.ts --bundle --platform=node --packages=external --sourcemap --outdir=dist"
+MOCHA_SETUPS = [
+    Setup("mocha10", "mocha", **MOCHA | {"toolchain": "older"}),
+    Setup("mocha11-parallel", "mocha --parallel --jobs 2", **MOCHA),
+    Setup("mocha11-c8", "c8 mocha", extension="mjs", is_esm=True, **MOCHA),
+    Setup("mocha11-nyc", "nyc mocha", **MOCHA),
+    typescript("mocha11-tsx", "mocha --require tsx test/*.test.ts", **MOCHA),
+    typescript("mocha11-tsc", "tsc && mocha dist/test", BUILD, **MOCHA),
+    typescript("mocha11-minified-bundle", f"{BUNDLE} --minify-whitespace --tree-shaking=false && mocha dist", **MOCHA),
+    typescript(
+        "mocha11-chained-maps",
+        "tsc && esbuild dist/src/*.js --sourcemap --format=cjs --outdir=build/src && cp -r dist/test build"
+        " && mocha build/test",
+        BUILD,
+        **MOCHA,
+    ),
+    Setup("mocha12", "mocha", **MOCHA | {"toolchain": "newest"}),
+]
+OTHER_SETUPS = [
+    ava("ava6", "ava"),
+    ava("ava7-processes", "older", workerThreads=False),
+    replace(ava("ava8", "newest"), needs_new_node=True),
+    typescript("playwright", "playwright test", **PLAYWRIGHT),
+]
+SETUPS = [*NODE_SETUPS, *VITEST_SETUPS, *JEST_SETUPS, *MOCHA_SETUPS, *OTHER_SETUPS]
+
+
+def setup_named(name):
+    return next(setup for setup in SETUPS if setup.id == name)

@@ -9,20 +9,25 @@ const RECORDING_VARIABLE = "PROOF_REPLAY_RECORDING";
 // Holds the NODE_OPTIONS that the parent meant the child to have.
 const INJECTED_VARIABLE = "PROOF_REPLAY_INJECTED";
 const PRELOAD = `--require "${`${__dirname}/preload.cjs`.replace(/["\\]/g, "\\$&")}"`;
-const OTHER_RUNTIME = /^(bunx?|deno|electron|cypress|workerd|firefox|geckodriver|pw_run\.sh)$|chrom|headless.shell/i;
+// Enough for any script that starts another runtime.
+const SCRIPT_LENGTH = 2000;
 
 /** @typedef {Record<string, string | undefined>} Environment */
 
 /** @param {import("./recording.cjs").Recording} recording */
 function followChildren(recording) {
   restoreEnvironment();
+  const spawned = new Set();
 
   /** The environment to use instead, if the given one would lose the recorder. */
   const adjust = recording.guard(
     (/** @type {string} */ file, /** @type {string[]} */ args, /** @type {Environment} */ environment) => {
-      const program = basename(args[0] === "-c" ? args[1].trim().split(/\s/)[0] : file);
-      if (OTHER_RUNTIME.test(program)) recording.write("blind", { reason: `it may have run in ${program}` });
-      if (file !== process.execPath && basename(file) !== "node") return undefined;
+      if (file !== process.execPath && basename(file) !== "node") {
+        const script = args[0] === "-c" ? args[1].slice(0, SCRIPT_LENGTH) : basename(file);
+        if (!spawned.has(script)) recording.write("spawn", { script });
+        spawned.add(script);
+        return undefined;
+      }
       const options = environment.NODE_OPTIONS;
       // Under the permission model, Node could not read the preload and would not start.
       if ([...args, options ?? ""].some((word) => /--(experimental-)?permission\b/.test(word))) {

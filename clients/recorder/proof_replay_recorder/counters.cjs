@@ -5,7 +5,7 @@ const { now } = require("./recording.cjs");
 
 /**
  * @typedef {import("node:inspector").Profiler.ScriptCoverage} ScriptCoverage
- * @typedef {{file: string, offset: number, executedOffset: number, isHit: boolean}} Counter
+ * @typedef {{file: string, hash: string, offset: number, executedOffset: number, isHit: boolean}} Counter
  */
 
 class Counters {
@@ -33,7 +33,7 @@ class Counters {
       const first = script.mapping.toExecuted(source, span).find(([from, to]) => script.text.slice(from, to).trim());
       if (!first) return [];
       const executedOffset = first[0] + script.text.slice(...first).search(/\S/);
-      return [{ file: source.file, offset: span[0], executedOffset, isHit: false }];
+      return [{ file: source.file, hash: source.hash, offset: span[0], executedOffset, isHit: false }];
     });
     this.#counters.set(script.id, [...(this.#counters.get(script.id) ?? []), ...counters]);
     return counters.map((counter) => counter.offset);
@@ -49,6 +49,17 @@ class Counters {
       }
     }
     this.#lastReadAt = now();
+  }
+
+  /** @param {import("./mappings.cjs").SourceFile} source */
+  retireOlder({ file, hash }) {
+    for (const [id, counters] of this.#counters) {
+      if (counters.some((counter) => counter.file === file && counter.hash !== hash)) this.#counters.delete(id);
+    }
+  }
+
+  forget() {
+    this.#counters.clear();
   }
 
   rearm() {

@@ -12,7 +12,8 @@ const { wallClock } = require("./recording.cjs");
 
 class Coverage {
   // Another session has started coverage. It takes the counts, and we get a copy.
-  #isBorrowed = false;
+  isBorrowed = false;
+  #isOwn = false;
   // Node itself collects, into NODE_V8_COVERAGE.
   #isNodes = Boolean(process.env.NODE_V8_COVERAGE) || process.execArgv.includes("--experimental-test-coverage");
   #nodesFolder = process.env.NODE_V8_COVERAGE && resolve(process.env.NODE_V8_COVERAGE);
@@ -20,23 +21,27 @@ class Coverage {
   /**
    * @param {import("./recording.cjs").Recording} recording
    * @param {import("./inspector.cjs").Inspector} inspector
-   * @param {boolean} withBlocks Block counters slow busy code down, so they are on only when needed.
    * @param {(scripts: ScriptCoverage[]) => void} onCounts
    */
-  constructor(recording, inspector, withBlocks, onCounts) {
+  constructor(recording, inspector, onCounts) {
     this.inspector = inspector;
     this.onCounts = recording.guard(onCounts);
-    this.countsBlocks = withBlocks || this.#isNodes;
-    if (!this.#isNodes) {
-      inspector.call("Profiler.enable");
-      inspector.call("Profiler.startPreciseCoverage", { callCount: true, detailed: withBlocks });
-    }
+    this.countsBlocks = this.#isNodes;
     this.#listenToOtherSessions();
+  }
+
+  /** @param {() => boolean} needsBlocks Block counters slow busy code down, so they are on only when needed. */
+  start(needsBlocks) {
+    if (this.#isNodes || this.isBorrowed || this.#isOwn) return;
+    this.#isOwn = true;
+    this.countsBlocks = needsBlocks();
+    this.inspector.call("Profiler.enable");
+    this.inspector.call("Profiler.startPreciseCoverage", { callCount: true, detailed: this.countsBlocks });
   }
 
   /** Deliver the counts since the last take, if they are ours to take. */
   take() {
-    if (this.#isNodes || this.#isBorrowed) return;
+    if (!this.#isOwn || this.isBorrowed) return;
     this.onCounts(this.inspector.call("Profiler.takePreciseCoverage")?.result ?? []);
   }
 
@@ -63,7 +68,8 @@ class Coverage {
         const callback = args.at(-1);
         if (args[0] === "Profiler.startPreciseCoverage") {
           coverage.take();
-          coverage.#isBorrowed = true;
+          coverage.isBorrowed = true;
+          coverage.countsBlocks = Boolean(args[1]?.detailed && args[1].callCount);
         } else if (args[0] === "Profiler.takePreciseCoverage" && typeof callback === "function") {
           args[args.length - 1] = (/** @type {unknown} */ error, /** @type {any} */ reply) => {
             if (reply) coverage.onCounts(reply.result);

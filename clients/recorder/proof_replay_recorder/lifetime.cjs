@@ -1,6 +1,7 @@
 "use strict";
 // How a process starts and ends: its parent, an uncaught error, its exit code, and who called process.exit.
 
+const { callSites } = require("./hooks.cjs");
 const { wallClock } = require("./recording.cjs");
 
 const PARENT_VARIABLE = "PROOF_REPLAY_PARENT";
@@ -11,11 +12,18 @@ const STACK_LENGTH = 8000;
 
 /**
  * @param {Recording} recording
- * @param {{entry: string | undefined, isTool: boolean, isThread: boolean}} identity
+ * @param {{entry: string, isTool: boolean, isThread: boolean}} identity
  */
 function recordStart(recording, { entry, isTool, isThread }) {
   const startedAt = wallClock() - (isThread ? 0 : process.uptime() * 1000);
-  recording.write("process", { id: recording.id, parent: process.env[PARENT_VARIABLE], entry, isTool, startedAt });
+  recording.write("process", {
+    id: recording.id,
+    parent: process.env[PARENT_VARIABLE],
+    entry: recording.projectPath(entry),
+    package: /.*\/node_modules\/([^/]+)/.exec(entry)?.[1],
+    isTool,
+    startedAt,
+  });
   process.env[PARENT_VARIABLE] = recording.id;
 }
 
@@ -65,11 +73,7 @@ function recordEnd(recording, beforeExit) {
  * @returns {{calledExit?: true, exitCaller?: string}}
  */
 function exitCause(recording) {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  Error.prepareStackTrace = (_error, sites) => sites;
-  Error.stackTraceLimit = 20;
-  const sites = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error().stack));
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  const sites = callSites();
   const exit = sites.findIndex(
     (site) => site.getFunctionName()?.endsWith("exit") && site.getFileName()?.startsWith("node:"),
   );

@@ -1,8 +1,11 @@
 "use strict";
 // Translates offsets between executed text and the project's source files.
 
-const { segmentsOf } = require("./source-map.cjs");
 const { lineStarts, lastAtOrBefore } = require("./text.cjs");
+
+// V8 stops here, but some compilers map only what follows: a class field made into an assignment, and curried arrows.
+const OPENING = /(?<=^\s*)(this\.[\w$#]+ = |_defineProperty\(this, "[^"]*", )$|(?<==> )\($/;
+const LONGEST_OPENING = 200;
 
 /**
  * @typedef {import("./recording.cjs").Span} Span
@@ -59,17 +62,19 @@ class Mapped {
   #pieces;
   /** @type {Map<Input, Piece[]>} */
   #byInput = new Map();
+  /** @type {number[] | undefined} Set where functions cannot be found by their own offsets. */
+  functionMarks;
 
   /**
    * @param {string} text
    * @param {number} wrapper The length of what a runner put before the first line, unknown to the map.
-   * @param {unknown} map
+   * @param {() => import("./source-map.cjs").Segment[]} readSegments
    * @param {(Input | undefined)[]} inputs
    */
-  constructor(text, wrapper, map, inputs) {
+  constructor(text, wrapper, readSegments, inputs) {
     this.text = text;
     this.wrapper = wrapper;
-    this.map = map;
+    this.readSegments = readSegments;
     this.inputs = inputs;
     /** @type {SourceFile[]} */
     this.sources = inputs.flatMap((input) => input?.mapping.sources ?? []);
@@ -82,13 +87,16 @@ class Mapped {
     const inputLines = this.inputs.map((input) => (input ? lineStarts(input.text) : []));
     /** @type {Piece[]} */
     const pieces = [];
-    for (const { line, column, source, sourceLine, sourceColumn } of segmentsOf(this.map)) {
+    for (const { line, column, source, sourceLine, sourceColumn } of this.readSegments()) {
       const input = this.inputs[source];
       const lineStart = inputLines[source]?.[sourceLine];
       const start = lines[line] + column + (line === 0 ? this.wrapper : 0);
       const offset = lineStart + Math.max(0, sourceColumn - (sourceLine === 0 && input?.countsBom ? 1 : 0));
       const end = lines[line + 1] ?? this.text.length;
-      if (start < end) pieces.push({ start, end, input: lineStart === undefined ? undefined : input, offset });
+      if (!(start < end)) continue;
+      const opening = start - lines[line] <= LONGEST_OPENING ? this.#openingOf(lines[line], start) : start;
+      while ((pieces.at(-1)?.start ?? -1) >= opening && opening < start) pieces.pop();
+      pieces.push({ start: opening, end, input: lineStart === undefined ? undefined : input, offset });
     }
     pieces.sort((a, b) => a.start - b.start);
     pieces.forEach((piece, index) => (piece.end = Math.min(piece.end, pieces[index + 1]?.start ?? Infinity)));
@@ -124,6 +132,15 @@ class Mapped {
         .flatMap(([start, end]) => pieces.slice(before(start), before(end)))
         .map((piece) => /** @type {Span} */ ([piece.start, piece.end]));
     });
+  }
+
+  /**
+   * @param {number} lineStart
+   * @param {number} start Of a piece.
+   */
+  #openingOf(lineStart, start) {
+    const mayHaveOne = this.text[start - 1] === "(" || "=,".includes(this.text[start - 2]);
+    return start - ((mayHaveOne && OPENING.exec(this.text.slice(lineStart, start))?.[0].length) || 0);
   }
 
   /** @param {Input} input */

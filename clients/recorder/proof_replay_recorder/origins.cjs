@@ -5,7 +5,7 @@ const { createHash } = require("node:crypto");
 const { dirname, resolve } = require("node:path");
 const { readFile } = require("./files.cjs");
 const { Verbatim, Mapped } = require("./mappings.cjs");
-const { sourcesOf } = require("./source-map.cjs");
+const { sourcesOf, segmentsOf } = require("./source-map.cjs");
 const { withoutBom } = require("./text.cjs");
 
 // What Jest 29 and Vitest put before the first line. Their maps do not count it.
@@ -13,6 +13,7 @@ const WRAPPER = /^(\(\{"Object\.<anonymous>":function\([^)]*\)\{|'use strict';as
 // Compilers disagree on whether these end a line.
 const ODD_LINE_ENDING = /[\u2028\u2029]|\r(?!\n)/;
 const MAP_COMMENT = "//# sourceMappingURL=";
+const INSTRUMENTED = /\bvar coverageData\s*=\s*\{/;
 const LONGEST_CHAIN = 4;
 
 /**
@@ -30,7 +31,8 @@ const LONGEST_CHAIN = 4;
 function mappingOf(recording, file, text) {
   const loaded = read(recording, file);
   if (!loaded) return undefined;
-  const mapped = throughMap(recording, loaded, text, 0);
+  const isInstrumented = INSTRUMENTED.test(text);
+  const mapped = isInstrumented ? throughCounters(recording, loaded, text) : throughMap(recording, loaded, text, 0);
   if (mapped) return mapped;
   const start = startOfSource(text, loaded);
   return verbatim(loaded, Math.max(0, start), false, start < 0 ? "no-source-map" : undefined);
@@ -55,7 +57,24 @@ function throughMap(recording, output, text, depth) {
     const countsBom = content?.startsWith("\ufeff") ?? false;
     return { text: input.text, countsBom, mapping: onward ?? verbatim(input, 0, true, problem) };
   });
-  return inputs.some(Boolean) ? new Mapped(text, WRAPPER.exec(text)?.[0].length ?? 0, found.map, inputs) : undefined;
+  if (!inputs.some(Boolean)) return undefined;
+  return new Mapped(text, WRAPPER.exec(text)?.[0].length ?? 0, () => segmentsOf(found.map), inputs);
+}
+
+/**
+ * @param {Recording} recording
+ * @param {ProjectFile} loaded
+ * @param {string} text
+ */
+function throughCounters(recording, loaded, text) {
+  if (INSTRUMENTED.test(loaded.text)) return undefined;
+  const built = throughMap(recording, loaded, loaded.text, 1);
+  const found = require("./istanbul.cjs").instrumentationOf(text, loaded.text, Boolean(built));
+  if (!found) return undefined;
+  const mapping = built ?? verbatim(loaded, 0, true, problemWith(recording, loaded, undefined, loaded));
+  const mapped = new Mapped(text, 0, () => found.segments, [{ text: loaded.text, countsBom: false, mapping }]);
+  mapped.functionMarks = found.functionMarks;
+  return mapped;
 }
 
 /**
@@ -134,8 +153,21 @@ function startOfSource(text, loaded) {
  * @param {string | undefined} problem
  */
 function verbatim({ file, bytes, text }, start, mapped, problem) {
-  const hash = createHash("sha256").update(bytes).digest("hex");
-  return new Verbatim({ file, hash, mapped, problem }, start, text.length);
+  return new Verbatim({ file, hash: hashOf(bytes), mapped, problem }, start, text.length);
+}
+
+/**
+ * @param {Recording} recording
+ * @param {import("./mappings.cjs").SourceFile} source
+ */
+function isOnDisk(recording, { file, hash, problem }) {
+  const onDisk = readFile(`${recording.root}/${file}`);
+  return !problem && onDisk !== undefined && hashOf(onDisk.bytes) === hash;
+}
+
+/** @param {Buffer} bytes */
+function hashOf(bytes) {
+  return createHash("sha256").update(bytes).digest("hex");
 }
 
 /**
@@ -148,6 +180,6 @@ function read(recording, file) {
   return onDisk && { ...onDisk, file, text: withoutBom(onDisk.bytes.toString()) };
 }
 
-module.exports = { mappingOf };
+module.exports = { mappingOf, isOnDisk };
 
 //# sourceURL=proof-replay:origins.cjs

@@ -20,14 +20,15 @@ const NEGLIGIBLE_GAP = 24;
  * @property {number} offset In the source.
  * @property {Target[]} targets
  * @property {string} [breakpointId]
- * @typedef {{points: Point[], isHit: boolean}} Target
+ * @typedef {{points: Point[], source: SourceFile, hitNumber: number}} Target `hitNumber` is 0 until it is hit.
  */
 
 class Probes {
   /** @type {Map<string, Point>} */
   #armed = new Map();
-  /** @type {Target[]} In the order of their hits. */
-  #hit = [];
+  /** @type {Target[]} */
+  #targets = [];
+  #hits = 0;
 
   /**
    * @param {import("./recording.cjs").Recording} recording
@@ -40,7 +41,11 @@ class Probes {
 
   /** A mark to pass to `rearm`. */
   get position() {
-    return this.#hit.length;
+    return this.#hits;
+  }
+
+  get isEmpty() {
+    return !this.#targets.length;
   }
 
   /**
@@ -59,7 +64,8 @@ class Probes {
         ? points.map((point) => [point])
         : wanted.map((own) => own.flatMap(([start, end]) => points.slice(before(start), before(end))));
     for (const group of groups) {
-      const target = { points: group.slice(0, POINTS_PER_TARGET), isHit: false };
+      const target = { points: group.slice(0, POINTS_PER_TARGET), source, hitNumber: 0 };
+      this.#targets.push(target);
       for (const point of target.points) point.targets.push(target);
     }
     for (const point of points) this.#update(point);
@@ -71,9 +77,10 @@ class Probes {
     for (const point of breakpointIds.map((id) => this.#armed.get(id))) {
       if (!point) continue;
       this.recording.write("hit", { file: point.file, offset: point.offset });
-      const settled = point.targets.filter((target) => !target.isHit);
-      this.#hit.push(...settled);
-      this.#setHit(settled, true);
+      this.#setHit(
+        point.targets.filter((target) => !target.hitNumber),
+        ++this.#hits,
+      );
     }
   }
 
@@ -82,21 +89,41 @@ class Probes {
    * @param {number} position
    */
   rearm(position) {
-    this.#setHit(this.#hit.splice(position), false);
+    if (position === this.#hits) return;
+    this.#setHit(
+      this.#targets.filter((target) => target.hitNumber > position),
+      0,
+    );
+  }
+
+  /**
+   * Once a file has been loaded anew, a hit in its old content would pass for one in the new.
+   * @param {SourceFile} source
+   */
+  retireOlder({ file, hash }) {
+    const isOlder = (/** @type {Target} */ target) => target.source.file === file && target.source.hash !== hash;
+    this.#setHit(this.#targets.filter(isOlder), Infinity);
+    this.#targets = this.#targets.filter((target) => !isOlder(target));
+  }
+
+  /** For when the debugger has been turned off, which removes every breakpoint. */
+  forget() {
+    this.#armed.clear();
+    this.#targets = [];
   }
 
   /**
    * @param {Target[]} targets
-   * @param {boolean} isHit
+   * @param {number} hitNumber
    */
-  #setHit(targets, isHit) {
-    for (const target of targets) target.isHit = isHit;
+  #setHit(targets, hitNumber) {
+    for (const target of targets) target.hitNumber = hitNumber;
     for (const target of targets) target.points.forEach((point) => this.#update(point));
   }
 
   /** @param {Point} point */
   #update(point) {
-    const isWanted = point.targets.some((target) => !target.isHit);
+    const isWanted = point.targets.some((target) => !target.hitNumber);
     if (isWanted && !point.breakpointId) {
       point.breakpointId = this.inspector.call("Debugger.setBreakpoint", { location: point.location })?.breakpointId;
       if (point.breakpointId) this.#armed.set(point.breakpointId, point);

@@ -1,15 +1,14 @@
 "use strict";
 // Wires the recorder into one thread.
 
-const { isMainThread, parentPort } = require("node:worker_threads");
+const { isMainThread, parentPort, workerData } = require("node:worker_threads");
 const { followChildren } = require("./children.cjs");
 const { pathOf } = require("./files.cjs");
+const { afterModuleLoads } = require("./hooks.cjs");
 const { recordStart, recordEnd } = require("./lifetime.cjs");
 const { Recording } = require("./recording.cjs");
 const { Report } = require("./report.cjs");
 
-/** @type {import("./report.cjs").Adapter[]} */
-const ADAPTERS = [require("./runners/node-test.cjs")];
 // These start tests or compile them, and run none of the project's code. Only their exit code matters.
 const TOOL = new RegExp(
   [
@@ -18,6 +17,9 @@ const TOOL = new RegExp(
     "/(npm-cli|npx-cli|pnpm|yarn(-[\\d.]+)?)\\.[cm]?js$",
   ].join("|"),
 );
+// Jest and Mocha are also used as libraries, so they are known by a module and not by their program.
+const RUNNER_MODULE = /\/(jest-circus\/(build\/)?runner\.js|jest-watcher\/build\/index\.js|mocha\/lib\/mocha\.c?js)$/;
+const JEST_PROGRAM = /\/node_modules\/jest(-cli|-worker)?\//;
 
 /** @param {string} directory */
 function record(directory) {
@@ -29,17 +31,38 @@ function record(directory) {
   const isTool = TOOL.test(entry);
   const report = new Report(recording);
 
-  recordStart(recording, { entry: recording.projectPath(entry), isTool, isThread });
+  recordStart(recording, { entry, isTool, isThread });
   recordEnd(recording, () => {
     for (const hook of report.beforeExit) hook();
     report.observer?.exiting();
   });
   recording.guard(followChildren)(recording);
   if (isTool) return;
-  for (const adapter of ADAPTERS) recording.guard(adapter.attach)(report, { entry, isThread });
+  recording.guard(attachAdapters)(report, { entry, isThread });
   if (report.needsObserver) {
-    report.observer = recording.guard(() => new (require("./observer.cjs").Observer)(recording))();
+    report.observer = recording.guard(() => new (require("./observer.cjs").Observer)(recording, report.countsCalls))();
   }
+}
+
+/**
+ * @param {Report} report
+ * @param {import("./report.cjs").Self} self
+ */
+function attachAdapters(report, self) {
+  const { entry, isThread } = self;
+  const program = /\/node_modules\/(?:@(?=playwright\/test\/))?(vitest|tinypool|ava|playwright)\/(?!.*node_modules)/;
+  const name = program.exec(entry)?.[1];
+  if (name === "ava" || workerData?.options?.projectDir) require("./runners/ava.cjs").attach(report, self);
+  else if (name === "playwright") require("./runners/playwright.cjs").attach(report, self);
+  else if (name || (isThread && process.env.VITEST)) require("./runners/vitest.cjs").attach(report, self);
+  else if (JEST_PROGRAM.test(entry)) report.countsCalls = "from-first-file";
+  else require("./runners/node-test.cjs").attach(report, self);
+
+  const onLoaded = (/** @type {NodeJS.Module} */ module) => {
+    const adapter = /mocha\.c?js$/.test(module.id) ? require("./runners/mocha.cjs") : require("./runners/jest.cjs");
+    adapter.moduleLoaded(report, module);
+  };
+  afterModuleLoads(RUNNER_MODULE, report.guard(onLoaded));
 }
 
 function mainScript() {

@@ -1,7 +1,7 @@
 "use strict";
 // This thread's file in the recording, and the daemon's plan. docs/architecture.md describes both.
 
-const { openSync, writeSync } = require("node:fs");
+const { openSync, writeSync, closeSync } = require("node:fs");
 const { readFile, pathOf } = require("./files.cjs");
 
 // Taken now, before a test can fake the clock.
@@ -42,6 +42,26 @@ class Recording {
     return (this.#plan ??= JSON.parse(String(readFile(`${this.directory}/plan.json`)?.bytes)));
   }
 
+  /** In watch mode, the daemon writes a new plan after each edit. */
+  reloadPlan() {
+    this.#plan = undefined;
+  }
+
+  /**
+   * Adds to a file that others watch.
+   * @param {"passes" | "rearm"} name
+   * @param {string} [text] With none, the file is only made.
+   */
+  signal(name, text = ".") {
+    try {
+      const descriptor = openSync(`${this.directory}/${name}`, "a");
+      writeSync(descriptor, text);
+      closeSync(descriptor);
+    } catch {
+      // The recording is over.
+    }
+  }
+
   /**
    * Written at once, so that a killed process loses nothing.
    * @param {string} type
@@ -78,6 +98,9 @@ class Recording {
    * @param {string | undefined} url
    */
   projectPath(url) {
+    if (url?.includes("/node_modules/") && !url.includes("..") && !this.root.includes("/node_modules/")) {
+      return undefined;
+    }
     const path = url && pathOf(url);
     if (!path?.startsWith(`${this.root}/`) || path.startsWith(`${__dirname}/`)) return undefined;
     const relative = path.slice(this.root.length + 1);

@@ -2,6 +2,7 @@
 // What a runner's adapter calls to say what the runner is doing. An adapter needs nothing else.
 
 const { describeError } = require("./lifetime.cjs");
+const { wallClock } = require("./recording.cjs");
 
 /**
  * @typedef {"passed" | "failed" | "skipped"} Outcome
@@ -14,11 +15,16 @@ const { describeError } = require("./lifetime.cjs");
 
 class Report {
   #nextSpan = 1;
-  #lastFailed = false;
+  #hasNamedRunner = false;
   /** @type {import("./observer.cjs").Observer | undefined} */
   observer;
   /** An adapter clears this in a process that runs none of the project's code. */
   needsObserver = true;
+  /**
+   * V8 optimises nothing while it counts calls, so a runner's own work is better left out.
+   * @type {"always" | "from-first-file" | "never"}
+   */
+  countsCalls = "always";
   /** @type {(() => void)[]} */
   beforeExit = [];
 
@@ -31,14 +37,43 @@ class Report {
   /**
    * This process is one execution of a runner: the tests in it and in its children are one test run.
    * @param {string} name
+   * @param {{isWorker?: boolean}} [role] A worker says this of its parent.
    */
-  runnerStarted(name) {
-    this.recording.write("runner", { name });
+  runnerStarted(name, { isWorker } = {}) {
+    if (!this.#hasNamedRunner) this.recording.write("runner", { name, isWorker });
+    this.#hasNamedRunner = true;
   }
 
-  /** @param {string} path */
-  fileStarted(path) {
-    this.recording.write("file", { file: this.#name(path) });
+  /** From now on, each test file loads every module anew, through `node:vm`, and drops them at its end. */
+  usesSandbox() {
+    this.recording.write("sandbox", {});
+    this.observer?.useSandbox();
+  }
+
+  /** @param {string} runner With its version. */
+  notUnderstood(runner) {
+    const message = `the recorder does not know ${runner}, so the whole command counts as one test`;
+    this.recording.write("notice", { message });
+    this.countsCalls = "always";
+    this.observer?.startCounting();
+  }
+
+  /**
+   * In watch mode, what ran since the last call is one test run.
+   * @param {{failed: boolean}} verdict The runner's own.
+   */
+  passEnded({ failed }) {
+    this.recording.write("pass-end", { failed: Boolean(failed), endedAt: wallClock() });
+    this.recording.signal("passes");
+  }
+
+  /**
+   * @param {string} path
+   * @param {object} [how]
+   * @param {boolean} [how.ownsProcess] The process's exit code is this file's.
+   */
+  fileStarted(path, { ownsProcess } = {}) {
+    this.recording.write("file", { file: this.#name(path), ownsProcess });
     this.observer?.fileStarted();
   }
 
@@ -67,28 +102,35 @@ class Report {
    * @returns {number} Its span: what runs from now to `end` is credited to it.
    */
   begin(name) {
-    this.observer?.testStarted(this.#lastFailed);
-    this.#lastFailed = false;
-    this.recording.write("begin", { span: this.#nextSpan, name });
-    return this.#nextSpan++;
+    const span = this.#nextSpan++;
+    this.recording.write("begin", { span, name });
+    this.observer?.testStarted(span);
+    return span;
   }
 
   /**
    * @param {number} span
-   * @param {Outcome | "group"} outcome A group is a suite, or a test that failed only through its subtests.
+   * @param {Outcome | "group"} outcome A group is a suite, a test that never ran, or one that only its subtests failed.
    */
   end(span, outcome) {
-    if (outcome !== "group") {
-      this.#lastFailed = outcome !== "passed";
-      this.observer?.testEnded(outcome === "passed");
-    }
+    if (outcome !== "group") this.observer?.testEnded(span, outcome === "passed");
     this.recording.write("end", { span, outcome });
   }
 
-  /** @param {{path: string, name: string[], outcome: Outcome, error?: unknown, span?: number}} result */
-  result({ path, name, outcome, error, span }) {
+  /**
+   * @param {object} result
+   * @param {string} result.path
+   * @param {string[]} result.name
+   * @param {Outcome} result.outcome
+   * @param {unknown} [result.error]
+   * @param {number} [result.span]
+   * @param {boolean} [result.retried] An earlier attempt failed.
+   * @param {string} [result.key] Where each attempt is reported: the last result with this key stands.
+   */
+  result({ path, name, outcome, error, span, retried, key }) {
     const message = outcome === "failed" ? describeError(error).message : undefined;
-    this.recording.write("result", { file: this.#name(path), name, outcome, message, span });
+    const file = this.#name(path);
+    this.recording.write("result", { file, name, outcome, message, span, retried: retried || undefined, key });
   }
 
   /** @param {string} path */

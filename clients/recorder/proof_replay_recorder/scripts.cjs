@@ -1,7 +1,7 @@
 "use strict";
 // The project's scripts that V8 has compiled in this thread.
 
-const { mappingOf } = require("./origins.cjs");
+const { mappingOf, isOnDisk } = require("./origins.cjs");
 const { lineStarts, lastAtOrBefore } = require("./text.cjs");
 
 /**
@@ -53,6 +53,10 @@ class Script {
 class Scripts {
   /** @type {Map<string, Mapping>} */
   #byId = new Map();
+  /** @type {Map<string, {text: string, mapping: Mapping | undefined}>} The last text that each file ran as. */
+  #byFile = new Map();
+  /** @type {Set<string>} */
+  #unplanned = new Set();
 
   /** @param {Recording} recording */
   constructor(recording) {
@@ -65,9 +69,11 @@ class Scripts {
    * @param {string} text
    */
   load(file, text) {
-    const mapping = mappingOf(this.recording, file, text);
-    if (!mapping) return undefined;
-    this.recording.write("script", { file, sources: mapping.sources });
+    const last = this.#byFile.get(file);
+    const isKnown = last?.text === text && last.mapping?.sources.every((source) => isOnDisk(this.recording, source));
+    const mapping = isKnown ? last.mapping : mappingOf(this.recording, file, text);
+    this.#byFile.set(file, { text, mapping });
+    if (mapping) this.recording.write("script", { file, sources: mapping.sources });
     return mapping;
   }
 
@@ -79,9 +85,12 @@ class Scripts {
     this.#byId.set(scriptId, mapping);
   }
 
-  /** @param {string} scriptId */
-  mappingOf(scriptId) {
-    return this.#byId.get(scriptId);
+  /**
+   * @param {string} scriptId Unknown for a script that was compiled while the debugger was off.
+   * @param {string} url
+   */
+  mappingOf(scriptId, url) {
+    return this.#byId.get(scriptId) ?? this.#byFile.get(this.recording.projectPath(url) ?? "")?.mapping;
   }
 
   /**
@@ -89,7 +98,16 @@ class Scripts {
    * @param {SourceFile} source
    * @returns {FilePlan | "all" | undefined}
    */
-  planFor({ file, hash, problem }) {
+  planFor(source) {
+    const plan = this.#planned(source);
+    if (plan !== "all" || this.#unplanned.has(source.hash)) return plan;
+    this.#unplanned.add(source.hash);
+    this.recording.reloadPlan();
+    return this.#planned(source);
+  }
+
+  /** @param {SourceFile} source */
+  #planned({ file, hash, problem }) {
     const { changed, unchanged } = this.recording.plan;
     if (problem || (Object.hasOwn(unchanged, file) && hash.startsWith(unchanged[file]))) return undefined;
     return changed[file]?.hash === hash ? changed[file] : "all";

@@ -2,15 +2,16 @@
 
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 
 from proof_replay_server.app.comparison import Comparison
 from proof_replay_server.app.context import Context
-from proof_replay_server.app.ingest import collect_abandoned, started_event
+from proof_replay_server.app.ingest import collect_spool, started_event
 from proof_replay_server.app.runs import load_run, new_fact, resolve_run_id, seconds_of
 from proof_replay_server.evidence.plan import encode_plan
 from proof_replay_server.model.errors import BadInput
 from proof_replay_server.model.events import EventType, TestStarted
-from proof_replay_server.workspace.spool import SpooledRecording
+from proof_replay_server.workspace.spool import SpooledRecording, spooled_recordings
 
 
 def begin_recording(
@@ -22,10 +23,10 @@ def begin_recording(
         raise BadInput("the command is empty")
     if earlier := started_event(context, recording.id):
         return earlier.run_id
-    collect_abandoned(context)
+    collect_spool(context)
     run = load_run(context, resolve_run_id(context, run_id, may_be_closed=False))
     comparison = Comparison(context, run)
-    recording.write_plan(encode_plan(comparison.now, comparison.statements(), seconds_of(run.events[0]) * 1000))
+    recording.write_plan(_plan(comparison))
     started = TestStarted(
         recording_id=recording.id,
         command=shlex.join(argv),
@@ -36,3 +37,16 @@ def begin_recording(
     )
     context.events.append(new_fact(run.id, EventType.TEST_STARTED, "running", started, f"{recording.id}_started"))
     return run.id
+
+
+def refresh_plans(context: Context) -> None:
+    """After an edit, a runner in watch mode is about to run the tests again."""
+    for recording in spooled_recordings(context.state.spool):
+        # It may end meanwhile.
+        with suppress(FileNotFoundError, BadInput):
+            if recording.finished_passes() and (started := started_event(context, recording.id)):
+                recording.write_plan(_plan(Comparison(context, load_run(context, started.run_id))))
+
+
+def _plan(comparison: Comparison) -> bytes:
+    return encode_plan(comparison.now, comparison.statements(), seconds_of(comparison.run.events[0]) * 1000)

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from proof_replay_server.app.comparison import Comparison
 from proof_replay_server.changes.commands import named_files
+from proof_replay_server.changes.snapshots import holds_its_snapshot
 from proof_replay_server.changes.test_changes import TestChanges
 from proof_replay_server.model.changes import FailedTest, Loss
 from proof_replay_server.model.test_runs import Outcome, TestId, TestRun
@@ -45,7 +46,7 @@ def _test(
         successor=fate.successor,
         loss=None if is_gone_file else fate.loss,
         retired=fate.retired or is_gone_file,
-        has_snapshot=bool(then.snapshot_entries(test)),
+        has_snapshot=bool(then.snapshot_entries(test)) or any(holds_its_snapshot(call.text) for call in calls),
         is_computed=not any(call.has_fixed_name for call in calls),
     )
 

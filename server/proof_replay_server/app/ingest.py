@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.runs import data_of, load_run, new_fact, seconds_of, snapshot_now
-from proof_replay_server.evidence.recording import Chunk, read_recording
-from proof_replay_server.evidence.test_runs import Command, read_test_runs
+from proof_replay_server.evidence.recording import Chunk, Recording, read_recording
+from proof_replay_server.evidence.test_runs import Command, Found, read_test_runs
 from proof_replay_server.model.errors import LedgerDamaged, NotFound
 from proof_replay_server.model.events import (
     FACT_ID_PREFIX,
@@ -21,7 +21,7 @@ from proof_replay_server.model.events import (
     TestRunSummary,
     TestStarted,
 )
-from proof_replay_server.model.test_runs import Execution, Outcome, TestRun
+from proof_replay_server.model.test_runs import Outcome, TestRun
 from proof_replay_server.model.trees import Delta, apply_delta
 from proof_replay_server.workspace.spool import Ending, SpooledRecording, spooled_recordings
 
@@ -42,34 +42,25 @@ def submit_recording(
     event = started_event(context, recording_id)
     if event is None:
         raise NotFound(f"no recording {recording_id} was begun")
-    ended_ns = ended_ns or time.time_ns()
     recording = read_recording(chunks, size)
     with context.ingestion_lock:
         completed = context.events.get(f"{FACT_ID_PREFIX}{recording_id}_completed")
         if completed is None:
-            run = load_run(context, event.run_id)
-            started = data_of(event, TestStarted)
-            command = Command(
-                started=started,
-                started_ns=int(seconds_of(event) * 1e9),
-                ended_ns=ended_ns,
-                exit_code=ending.exit_code,
-                interruption=ending.interruption,
-                baseline=run.baseline,
-                before=apply_delta(run.baseline, context.blobs.get_value(started.tree_blob, Delta)),
-                after=snapshot_now(context, run),
-            )
-            completed = _store(context, run.id, command, read_test_runs(recording, command, context.index.outline))
+            command = _command(context, event, ending, ended_ns or time.time_ns())
+            _store_passes(context, event.run_id, recording, command)
+            rest = read_test_runs(recording, command, context.index.outline, lambda pass_key: not pass_key)
+            completed = _store(context, event.run_id, command, rest, "completed")
     spooled.remove()
     return [stored.summary for stored in data_of(completed, TestCompleted).test_runs]
 
 
-def collect_abandoned(context: Context) -> None:
-    """So that no test stays "running" once its client is gone."""
+def collect_spool(context: Context) -> None:
+    """So that no test stays "running" once its client is gone, and a watcher's passes count while it runs."""
     for spooled in spooled_recordings(context.state.spool):
         # Another call may collect it first. A broken chain is reported by the calls that use its run.
         with suppress(FileNotFoundError, LedgerDamaged):
             if not spooled.is_abandoned():
+                _collect_passes(context, spooled)
                 continue
             ended_ns = spooled.last_written_ns()
             if started_event(context, spooled.id):
@@ -78,18 +69,52 @@ def collect_abandoned(context: Context) -> None:
                 spooled.remove()
 
 
-def _store(context: Context, run_id: str, command: Command, found: list[tuple[TestRun, list[Execution]]]) -> Event:
+def _collect_passes(context: Context, spooled: SpooledRecording) -> None:
+    with context.ingestion_lock:
+        passes = spooled.finished_passes()
+        if passes > spooled.collected_passes() and (event := started_event(context, spooled.id)):
+            recording = read_recording(spooled.chunks(), spooled.size(), is_growing=True)
+            _store_passes(context, event.run_id, recording, _command(context, event, Ending(), time.time_ns()))
+            spooled.note_collected(passes)
+
+
+def _command(context: Context, event: Event, ending: Ending, ended_ns: int) -> Command:
+    run = load_run(context, event.run_id)
+    started = data_of(event, TestStarted)
+    return Command(
+        started=started,
+        started_ns=int(seconds_of(event) * 1e9),
+        ended_ns=ended_ns,
+        exit_code=ending.exit_code,
+        interruption=ending.interruption,
+        baseline=run.baseline,
+        before=apply_delta(run.baseline, context.blobs.get_value(started.tree_blob, Delta)),
+        after=snapshot_now(context, run),
+    )
+
+
+def _store_passes(context: Context, run_id: str, recording: Recording, command: Command) -> None:
+    def is_new(key: str) -> bool:
+        return bool(key) and not context.events.get(f"{FACT_ID_PREFIX}{command.started.recording_id}_{key}")
+
+    for found in read_test_runs(recording, command, context.index.outline, is_new):
+        _store(context, run_id, command, [found], found.pass_key)
+
+
+def _store(context: Context, run_id: str, command: Command, found: list[Found], key: str) -> Event:
     stored = tuple(
         StoredTestRun(_summary(test_run), context.blobs.put_value(test_run), context.blobs.put_value(executions))
-        for test_run, executions in found
+        for test_run, executions, _ in found
     )
     started = command.started
-    is_clean = command.exit_code == 0 and all(run.summary.finished and not run.summary.failed for run in stored)
-    completed = TestCompleted(started.recording_id, started.command, started.stage, command.exit_code, stored)
+    is_pass = any(entry.pass_key for entry in found)
+    exit_code = None if is_pass else command.exit_code
+    is_clean = (is_pass or exit_code == 0) and all(run.summary.finished and not run.summary.failed for run in stored)
+    completed = TestCompleted(started.recording_id, started.command, started.stage, exit_code, stored)
     status = "passed" if is_clean else "failed"
-    events = [new_fact(run_id, EventType.TEST_COMPLETED, status, completed, f"{started.recording_id}_completed")]
+    events = [new_fact(run_id, EventType.TEST_COMPLETED, status, completed, f"{started.recording_id}_{key}")]
     counts: Counter[str] = Counter()
-    for execution in (execution for _, executions in found for execution in executions):
+    for execution in (execution for entry in found for execution in entry.executions):
         counts[execution.node_id] += execution.count
     if counts:
         busiest = counts.most_common(_EXECUTIONS_IN_EVENT)

@@ -3,7 +3,7 @@
 import logging
 import posixpath
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from proof_replay_server.graph.index import Index
 from proof_replay_server.model.config import Config
@@ -44,9 +44,9 @@ class LiveIndex:
     def problem(self) -> str:
         return self._watcher.problem if self._watcher else ""
 
-    def start(self) -> None:
+    def start(self, on_change: Callable[[], None]) -> None:
         self._wake.set()
-        threading.Thread(target=self._work, name="live-index", daemon=True).start()
+        threading.Thread(target=self._work, args=[on_change], name="live-index", daemon=True).start()
 
     def stop(self) -> None:
         self._stopping.set()
@@ -71,13 +71,14 @@ class LiveIndex:
             self._dirty.add(path)
         self._wake.set()
 
-    def _work(self) -> None:
+    def _work(self, on_change: Callable[[], None]) -> None:
         while self._wake.wait() and not self._stopping.wait(_SETTLE_SECONDS):
             self._wake.clear()
             with self._dirty_lock:
                 dirty, self._dirty = self._dirty, set()
             try:
                 self._refresh(dirty)
+                on_change()
             except Exception:
                 if not self._stopping.is_set():
                     log.exception("the index could not be brought up to date")

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from proof_replay_server.app.comparison import Comparison
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.facts import gather_facts
-from proof_replay_server.app.ingest import collect_abandoned
+from proof_replay_server.app.ingest import collect_spool
 from proof_replay_server.app.runs import Run, load_run, new_fact, resolve_run_id
 from proof_replay_server.model.errors import BadInput
 from proof_replay_server.model.events import EventType
@@ -51,5 +51,5 @@ def finish_run(
 
 
 def _up_to_date(context: Context, run_id: str) -> Run:
-    collect_abandoned(context)
+    collect_spool(context)
     return load_run(context, resolve_run_id(context, run_id, may_be_closed=True))

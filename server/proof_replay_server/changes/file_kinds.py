@@ -13,7 +13,9 @@ _OTHER_LANGUAGES = (
 )
 _TEST_FOLDERS = frozenset({"test", "tests", "spec", "e2e", "cypress", "fixtures", "testdata", "test-utils"})
 _CODE_FOLDERS = frozenset({"src", "lib", "app", "templates", "prompts", "content"})
-_SURELY_A_TEST = re.compile(r"\.(test|spec|cy|test-d)\.\w+$|\.snap(shot)?$|(^|/)__(tests|mocks|fixtures|snapshots)__/")
+_SURELY_A_TEST = re.compile(
+    r"\.(test|spec|cy|test-d)\.\w+($|-snapshots/)|\.snap(shot)?$|(^|/)__(tests|mocks|fixtures|snapshots)__/"
+)
 _NAMED_LIKE_A_TEST = re.compile(r"^(tests?|setupTests|conftest|\w+\.setup|test[-_].*|.*[-_](test|spec))\.\w+$")
 _TOOL_CONFIG = re.compile(r"^(\..+rc|.+\.(config|conf|workspace))(\.\w+)+$")
 _WELL_KNOWN_DOC = re.compile(r"^(readme|changelog|history|licen[cs]e|notice|authors|contributing)\b", re.IGNORECASE)

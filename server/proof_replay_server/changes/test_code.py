@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from proof_replay_server.changes.commands import named_files, scripts_behind
 from proof_replay_server.changes.scopes import WHOLE_MODULE, Imported
+from proof_replay_server.changes.snapshots import snapshot_entries
 from proof_replay_server.changes.sources import Sources
 from proof_replay_server.changes.test_files import TestFile
 from proof_replay_server.model.changes import TestCode
@@ -19,7 +20,6 @@ from proof_replay_server.syntax.source import children_of
 from proof_replay_server.syntax.test_calls import TestCall
 from proof_replay_server.syntax.tokens import fingerprint
 
-_SNAPSHOT_ENTRY = re.compile(r"^exports\[`(.*?) \d+`\] = `(.*?)(?<!\\)`;$", re.MULTILINE | re.DOTALL)
 _PATH_WORDS = re.compile(rb"[^\x00-\x1f\"/\\]+")
 
 
@@ -55,16 +55,7 @@ class CodeReader:
         return frozenset({command, *(part for path in files for part in self._file_parts(path))})
 
     def snapshot_entries(self, test: TestId) -> set[str]:
-        folder, name = posixpath.split(test.file)
-        paths = (f"{test.file}.snapshot", posixpath.join(folder, "__snapshots__", f"{name}.snap"))
-        titles = (" ".join(test.name), test.title)
-        contents = (self.sources.read_blob(self.tree[path]) or b"" for path in paths if path in self.tree)
-        return {
-            fingerprint([b"snapshot", entry[0].encode()])
-            for content in contents
-            for entry in _SNAPSHOT_ENTRY.finditer(content.decode(errors="replace").replace("\r\n", "\n"))
-            if entry[1].startswith(titles) and entry[1].partition(": ")[0] in {t.partition(": ")[0] for t in titles}
-        }
+        return snapshot_entries(test, self.tree, self.sources.read_blob)
 
     def closure(self, file: TestFile, call: TestCall) -> "Closure":
         context = file.context(call)

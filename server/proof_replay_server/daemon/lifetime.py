@@ -9,6 +9,7 @@ from importlib.metadata import version
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from proof_replay_server.app.begin_recording import refresh_plans
 from proof_replay_server.app.context import Context
 from proof_replay_server.daemon.address import new_socket_path, publish_address
 from proof_replay_server.daemon.lock import WorkspaceLock
@@ -41,7 +42,7 @@ def serve(state: StateFolder, lock: WorkspaceLock, on_ready: Callable[[], None])
     server.start()
     try:
         publish_address(state, socket)
-        context.live.start()
+        context.live.start(on_change=lambda: refresh_plans(context))
         log.info("serving %s on %s, pid %d", state.root, socket, identity.pid)
         on_ready()
         _wait(stopping, lock, socket)

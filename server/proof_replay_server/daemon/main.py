@@ -3,6 +3,7 @@
 With --report, the client that started it reads one line from its output: `ready`, `busy` or `error SLUG CAUSE`.
 """
 
+import gc
 import logging
 import os
 import sys
@@ -35,8 +36,12 @@ def main() -> int:
             report("busy", "a daemon is already running in this workspace")
             return 1
         # Imported only now, so that the losers of a race to start leave at once.
+        gc.disable()
         from proof_replay_server.daemon.lifetime import serve
 
+        # What the imports made lives as long as the daemon, and need never be searched for garbage.
+        gc.freeze()
+        gc.enable()
         serve(state, lock, on_ready=lambda: report("ready", ""))
     except (ProofReplayError, OSError) as error:
         slug = error.slug if isinstance(error, ProofReplayError) else StorageFailed.slug

@@ -1,18 +1,22 @@
 """Says which tests were running at a moment of a test run."""
 
 import sys
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from proof_replay_server.evidence import records
 from proof_replay_server.evidence.grouping import Group
 from proof_replay_server.evidence.recording import Process
-from proof_replay_server.model.test_runs import TestId
+from proof_replay_server.model.test_runs import Doubt, TestId
 
 
 class Credit(NamedTuple):
     test_files: tuple[str, ...]
     tests: tuple[TestId, ...]
+    doubt: Doubt | None = None
+
+
+_OVERLAP = Credit((), (), Doubt.OVERLAP)
 
 
 class _Span(NamedTuple):
@@ -29,6 +33,9 @@ class Timeline:
         starts = host.all(records.FileStarted)
         self._file_times = [start.at for start in starts]
         self._files = [group.source_of(start.file) for start in starts]
+        file_ends = host.all(records.FileEnded)
+        self._last_end = file_ends[-1].at if len(file_ends) >= len(starts) else sys.maxsize
+        self._keeps_modules = not host.all(records.Sandboxed)
         ends = {end.span: end for end in host.all(records.SpanEnded)}
         tests = {r.span: TestId(group.source_of(r.file), r.name) for r in host.all(records.Result)}
         self._spans = [
@@ -38,10 +45,16 @@ class Timeline:
         ]
         self._span_times = [span.begin for span in self._spans]
 
+    def is_at_work(self, time: int) -> bool:
+        return self._file_times[0] <= time <= self._last_end
+
     def files_at(self, time: int) -> tuple[str, ...]:
-        """Before the first file starts, what loads is loaded for all of them."""
+        """What loads before a file's first test is also loaded for the later files, unless each has a sandbox."""
         index = bisect_right(self._file_times, time)
-        return (self._files[index - 1],) if index else tuple(dict.fromkeys(self._files))
+        if not index:
+            return tuple(dict.fromkeys(self._files))
+        is_loading = bisect_right(self._span_times, time) == bisect_left(self._span_times, self._file_times[index - 1])
+        return tuple(dict.fromkeys(self._files[index - 1 : None if is_loading and self._keeps_modules else index]))
 
     def credit(self, since: int, until: int) -> Credit | None:
         """None if a test that did not pass may have caused what happened in this time."""
@@ -50,8 +63,10 @@ class Timeline:
         if since < until:
             # A counter's window opens inside the test before, which has had its own reading.
             running = [span for span in running if span.begin >= since or span.end >= until]
-        if any(span.outcome != "passed" for span in running or _aftermath(begun)):
-            return None
+        index = bisect_right(self._file_times, until)
+        in_file = [span for span in begun[-1:] if not index or span.begin >= self._file_times[index - 1]]
+        if any(span.outcome != "passed" for span in running or _aftermath(in_file)):
+            return _OVERLAP if any(span.outcome == "passed" for span in running) else None
         return Credit(self.files_at(until), tuple(span.test for span in running if span.test))
 
 
@@ -64,6 +79,7 @@ class Attribution:
     def __init__(self, group: Group, command: TestId) -> None:
         self._command = command
         self._timelines = {host: Timeline(group, host) for host in group.hosts}
+        self._outsiders = set(group.outsiders)
         self._is_command_level = group.root is None
 
     def files_at(self, process: Process, time: int) -> tuple[str, ...]:
@@ -72,10 +88,13 @@ class Attribution:
     def credit(self, process: Process, since: int, until: int) -> Credit | None:
         if self._is_command_level:
             return Credit((self._command.file,), (self._command,))
-        credits = [timeline.credit(since, until) for timeline in self._timelines_for(process)]
-        if not credits or None in credits:
-            return None
+        if process in self._outsiders:
+            return Credit((), (), Doubt.OUTSIDE_RUNNER)
+        timelines = self._timelines_for(process)
+        credits = [t.credit(since, until) for t in [t for t in timelines if t.is_at_work(until)] or timelines]
         found = [credit for credit in credits if credit]
+        if not found or len(found) < len(credits) or _OVERLAP in found:
+            return _OVERLAP if any(credit.tests or credit.doubt for credit in found) else None
         # A server that the runner started works for whichever tests are running.
         busy = [credit for credit in found if credit.tests] or found
         return Credit(

@@ -1,8 +1,9 @@
 """Splits the processes of a command into test runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from proof_replay_server.evidence.passes import split_into_passes
 from proof_replay_server.evidence.recording import Process, Recording
 from proof_replay_server.evidence.records import RunnerStarted, ScriptLoaded
 from proof_replay_server.model.test_runs import COMMAND_RUNNER
@@ -15,10 +16,11 @@ class Group:
     # The runner's own process. None at command level.
     root: Process | None
     processes: list[Process]
-
-    @property
-    def runner(self) -> str:
-        return self.root.all(RunnerStarted)[0].name if self.root else COMMAND_RUNNER
+    runner: str = COMMAND_RUNNER
+    # The command's processes that belong to no runner.
+    outsiders: list[Process] = field(default_factory=list)
+    # Set for a finished pass of a runner in watch mode. It stays the same as the recording grows.
+    pass_key: str = ""
 
     @cached_property
     def hosts(self) -> list[Process]:
@@ -40,9 +42,20 @@ class Group:
 
 
 def group_processes(recording: Recording) -> list[Group]:
-    groups: dict[Process, Group] = {}
+    runners: dict[Process, str] = {}
     for process in recording.processes:
-        root = next((p for p in reversed([process, *process.ancestors]) if p.all(RunnerStarted)), None)
-        if root:
-            groups.setdefault(root, Group(root, [])).processes.append(process)
-    return list(groups.values()) or [Group(None, recording.processes)]
+        for started in process.all(RunnerStarted):
+            runners.setdefault(process.parent if started.is_worker and process.parent else process, started.name)
+    members: dict[Process | None, list[Process]] = {}
+    for process in recording.processes:
+        root = next((p for p in reversed([process, *process.ancestors]) if p in runners), None)
+        members.setdefault(root, []).append(process)
+    outsiders = members.pop(None, [])
+    if not members:
+        return [Group(None, outsiders)]
+    return [
+        Group(own[0], own, runners[root], outsiders, key)
+        for root, processes in members.items()
+        if root
+        for key, own in split_into_passes(processes)
+    ]

@@ -34,6 +34,10 @@ class Process:
         return self._records[kind]
 
     @property
+    def records(self) -> Iterator[Record]:
+        return (record for records in list(self._records.values()) for record in records)
+
+    @property
     def exit(self) -> Exited | None:
         return next(iter(self.all(Exited)), None)
 
@@ -63,7 +67,7 @@ class Recording:
     damage: str = ""
 
 
-def read_recording(chunks: Iterable[Chunk], declared_bytes: int) -> Recording:
+def read_recording(chunks: Iterable[Chunk], declared_bytes: int, *, is_growing: bool = False) -> Recording:
     if declared_bytes > MAX_RECORDING_BYTES:
         return Recording(damage=OVERSIZED)
     recording = Recording()
@@ -75,7 +79,7 @@ def read_recording(chunks: Iterable[Chunk], declared_bytes: int) -> Recording:
             if total > MAX_RECORDING_BYTES:
                 return Recording(damage=OVERSIZED)
             content += data
-        _read_file(content, recording)
+        _read_file(content[: content.rfind(b"\n") + 1] if is_growing else content, recording)
     recording.processes.sort(key=lambda process: process.start.at)
     earlier: dict[str, Process] = {}
     for process in recording.processes:

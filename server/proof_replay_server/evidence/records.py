@@ -27,6 +27,8 @@ class Started(Record, frozen=True, tag="process"):
     is_tool: bool
     parent: str = ""
     entry: str = ""
+    # The dependency whose program it is.
+    package: str = ""
 
 
 class Exited(Record, frozen=True, tag="exit"):
@@ -42,10 +44,24 @@ class Crashed(Record, frozen=True, tag="crash"):
 
 class RunnerStarted(Record, frozen=True, tag="runner"):
     name: str
+    # The runner is its parent.
+    is_worker: bool = False
+
+
+class PassEnded(Record, frozen=True, tag="pass-end"):
+    """In watch mode."""
+
+    failed: bool
+    ended_at: float
+
+
+class Sandboxed(Record, frozen=True, tag="sandbox"):
+    """Each test file of this process loads every module anew."""
 
 
 class FileStarted(Record, frozen=True, tag="file"):
     file: str
+    owns_process: bool = False
 
 
 class FileFailed(Record, frozen=True, tag="file-error"):
@@ -75,6 +91,9 @@ class Result(Record, frozen=True, tag="result"):
     outcome: Outcome
     message: str = ""
     span: int = 0
+    retried: bool = False
+    # Of several attempts with one key, the last stands.
+    key: str = ""
 
 
 class LoadedSource(Struct, frozen=True):
@@ -92,6 +111,8 @@ class ScriptLoaded(Record, frozen=True, tag="script"):
 class ProbesSet(Record, frozen=True, tag="probes"):
     file: str
     offsets: tuple[int, ...]
+    # Where V8 has no probe point, and its block counter is read instead.
+    counters: tuple[int, ...] = ()
 
 
 class ProbeHit(Record, frozen=True, tag="hit"):
@@ -110,6 +131,16 @@ class Blind(Record, frozen=True, tag="blind"):
     reason: str
 
 
+class Spawned(Record, frozen=True, tag="spawn"):
+    """It started something other than Node: a program's name, or a shell script."""
+
+    script: str
+
+
+class Notice(Record, frozen=True, tag="notice"):
+    message: str
+
+
 class Gap(Record, frozen=True, tag="gap"):
     message: str
 
@@ -119,6 +150,8 @@ decode_record = Decoder(
     | Exited
     | Crashed
     | RunnerStarted
+    | PassEnded
+    | Sandboxed
     | FileStarted
     | FileFailed
     | FileEnded
@@ -130,5 +163,7 @@ decode_record = Decoder(
     | ProbeHit
     | Counts
     | Blind
+    | Spawned
+    | Notice
     | Gap
 ).decode

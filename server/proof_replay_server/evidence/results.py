@@ -35,18 +35,29 @@ class Results:
 
 def runner_results(group: Group) -> Results:
     results = Results()
+    attempts = sorted((r for host in group.hosts for r in host.all(records.Result)), key=lambda result: result.at)
+    last = {result.key: result for result in attempts}
+    retried = {result.key for result in attempts if result.key and last[result.key] is not result}
+    for result in attempts:
+        if not result.key or last[result.key] is result:
+            test = TestId(group.source_of(result.file), result.name)
+            results.add(
+                TestResult(test, result.outcome, result.message, retried=result.retried or result.key in retried)
+            )
     for host in group.hosts:
-        _add_host(results, group, host)
+        _add_files(results, group, host)
     if group.root and not group.root.exit:
         results.unfinished.append(f"{group.runner} was killed")
     return results
 
 
-def command_results(group: Group, test: TestId, exit_code: int | None) -> Results:
+def command_results(group: Group, test: TestId, exit_code: int | None, cache_warning: str) -> Results:
     results = Results()
     if exit_code is None:
         return results
-    if exit_code in _NOT_RUNNABLE:
+    if cache_warning and not exit_code and not any(p.all(records.ScriptLoaded) for p in group.processes):
+        results.unfinished.append(cache_warning)
+    elif exit_code in _NOT_RUNNABLE:
         results.unfinished.append(f"the command exited with {exit_code}: a program in it could not be run")
     elif code := exit_code or hidden_exit_code(group.processes):
         failed = [process for process in group.programs if process.exit and process.exit.code]
@@ -66,18 +77,18 @@ def hidden_exit_code(processes: list[Process]) -> int:
     return next((p.exit.code for p in processes if p.is_top_level and p.exit and p.exit.code), 0)
 
 
-def _add_host(results: Results, group: Group, host: Process) -> None:
+def _add_files(results: Results, group: Group, host: Process) -> None:
     own = host.all(records.Result)
-    for result in own:
-        results.add(TestResult(TestId(group.source_of(result.file), result.name), result.outcome, result.message))
     for failure in host.all(records.FileFailed):
         results.add(_failure(TestId(group.source_of(failure.file)), failure.error, failure.while_loading))
-    ends = {end.file: end for end in host.all(records.FileEnded)}
-    files = list(dict.fromkeys(start.file for start in host.all(records.FileStarted)))
-    # A process with one file to itself answers for it with its exit code.
-    failed_alone = len(files) == 1 and not any(result.outcome is Outcome.FAILED for result in own)
-    for file in files:
+    starts = {start.file: start for start in host.all(records.FileStarted)}
+    ends = {
+        end.file: end for end in host.all(records.FileEnded) if end.file in starts and end.at >= starts[end.file].at
+    }
+    has_failure = any(result.outcome is Outcome.FAILED for result in own)
+    for file, start in starts.items():
         whole, end = TestId(group.source_of(file)), ends.get(file)
+        failed_alone = start.owns_process and not has_failure
         if failed_alone and host.exit and host.exit.code and (end or not host.exit.called_exit):
             crashes = host.all(records.Crashed)
             error = crashes[0].error if crashes else records.Error(message=f"exit code {host.exit.code}")
@@ -85,7 +96,7 @@ def _add_host(results: Results, group: Group, host: Process) -> None:
             results.add(_failure(whole, error, is_loading))
         elif end is None:
             _add_cut_short(results, host, whole.file)
-        elif not own and (early := _exit_before_tests(host, end)):
+        elif start.owns_process and not own and (early := _exit_before_tests(host, end)):
             results.unfinished.append(early)
         else:
             results.add(TestResult(whole, Outcome.PASSED))

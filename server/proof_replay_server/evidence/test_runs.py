@@ -4,11 +4,13 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from proof_replay_server.evidence import records
 from proof_replay_server.evidence.attribution import Attribution
+from proof_replay_server.evidence.blind_spots import blind_spots, cache_warning
 from proof_replay_server.evidence.executions import ExecutionCounter
 from proof_replay_server.evidence.grouping import Group, group_processes
 from proof_replay_server.evidence.probes import probed_files
@@ -19,8 +21,6 @@ from proof_replay_server.model.events import TestStarted
 from proof_replay_server.model.outline import Outline
 from proof_replay_server.model.test_runs import Execution, Outcome, Problem, TestId, TestRun
 from proof_replay_server.model.trees import UNKNOWN_CONTENT, Snapshot, Tree, delta_between, is_script
-
-_NO_NODE = "no Node process was recorded"
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,22 @@ class Command:
         return TestId("", (folder + self.started.command,))
 
 
+class Found(NamedTuple):
+    test_run: TestRun
+    executions: list[Execution]
+    # Empty unless it is a finished pass in watch mode.
+    pass_key: str
+
+
 def read_test_runs(
-    recording: Recording, command: Command, outline: Callable[[str, str], Outline]
-) -> list[tuple[TestRun, list[Execution]]]:
-    groups = group_processes(recording)
+    recording: Recording, command: Command, outline: Callable[[str, str], Outline], is_wanted: Callable[[str], bool]
+) -> list[Found]:
+    """`is_wanted` is asked about each pass key."""
+    groups = [group for group in group_processes(recording) if is_wanted(group.pass_key)]
     outcomes = [
-        runner_results(group) if group.root else command_results(group, command.as_test, command.exit_code)
+        runner_results(group)
+        if group.root
+        else command_results(group, command.as_test, command.exit_code, cache_warning(group, command.started.argv))
         for group in groups
     ]
     exit_code = command.exit_code or hidden_exit_code(recording.processes)
@@ -55,8 +65,9 @@ def read_test_runs(
     found = []
     for number, (group, results) in enumerate(zip(groups, outcomes, strict=True), 1):
         reader = _GroupReader(group, results, command, recording.damage)
-        test_run = reader.test_run(f"{command.started.recording_id}.{number}", unexplained)
-        found.append((test_run, reader.executions(outline)))
+        test_run_id = f"{command.started.recording_id}.{group.pass_key or number}"
+        test_run = reader.test_run(test_run_id, 0 if group.pass_key else unexplained)
+        found.append(Found(test_run, reader.executions(outline), group.pass_key))
     return found
 
 
@@ -80,11 +91,11 @@ class _GroupReader:
         has_credit = not self._damage and (group.root or any(r.outcome is Outcome.PASSED for r in results))
         probed = probed_files(group, self._attribution, delta)
         root_exit = group.root.exit.code if group.root and group.root.exit else 0
-        cause = self._damage or command.interruption
+        cause = self._damage or ("" if group.pass_key else command.interruption)
         unfinished = [cause] if cause else self._results.unfinished
         stale = sorted({source.file for source in self._sources if source.problem is Problem.STALE_BUILD})
         gaps = [gap.message for process in group.processes for gap in process.all(records.Gap)]
-        blind = [blind.reason for process in group.processes for blind in process.all(records.Blind)]
+        gaps += (notice.message for process in group.processes for notice in process.all(records.Notice))
         return TestRun(
             id=test_run_id,
             command=command.started.command,
@@ -103,8 +114,11 @@ class _GroupReader:
             run_directly=self._run_directly(),
             stale_builds=tuple(stale),
             unmapped=tuple(sorted({s.file for s in self._sources if not s.mapped and self._is_ignored(s.file)})),
-            blind_spots=tuple(dict.fromkeys([*blind, *gaps, *([] if group.programs or group.root else [_NO_NODE])])),
-            warnings=tuple(dict.fromkeys([*unfinished[:3], *gaps[:3], *self._content_warnings(stale, tree)])),
+            blind_spots=blind_spots(group, command.started.argv),
+            cache_warning=cache_warning(group, command.started.argv),
+            warnings=tuple(
+                dict.fromkeys([*unfinished[:3], *list(dict.fromkeys(gaps))[:3], *self._content_warnings(stale, tree)])
+            ),
         )
 
     def executions(self, outline: Callable[[str, str], Outline]) -> list[Execution]:

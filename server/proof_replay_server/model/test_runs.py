@@ -49,6 +49,14 @@ class TestResult(Struct, frozen=True, omit_defaults=True):
     message: str = ""
     # Set where code failed to load or compile: the error with its stack.
     load_error: str = ""
+    # The runner tried it again after a failure.
+    retried: bool = False
+
+
+class Doubt(StrEnum):
+    OVERLAP = "overlap"
+    OUTSIDE_RUNNER = "outside-runner"
+    UNREAD = "unread"
 
 
 class Hit(Struct, frozen=True, omit_defaults=True):
@@ -59,6 +67,8 @@ class Hit(Struct, frozen=True, omit_defaults=True):
     test_files: tuple[str, ...]
     # The passing tests that were running. None were while a test file loaded or ran a suite's hook.
     tests: tuple[TestId, ...] = ()
+    # Why it is not known whether a passing test caused it. Such a hit has no test files.
+    doubt: Doubt | None = None
 
 
 class Problem(StrEnum):
@@ -106,6 +116,8 @@ class TestRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
     unmapped: tuple[str, ...] = ()
     # Why JavaScript may have run where the recorder could not see it.
     blind_spots: tuple[str, ...] = ()
+    # Set if a task runner may have skipped some tests, and printed their old output.
+    cache_warning: str = ""
     warnings: tuple[str, ...] = ()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from proof_replay_server.model.changes import ChangedStatement, Span
-from proof_replay_server.model.test_runs import MODULE_LOADED, Hit, ProbedFile, Problem, TestRun
+from proof_replay_server.model.test_runs import MODULE_LOADED, Doubt, Hit, ProbedFile, Problem, TestRun
 from proof_replay_server.model.verdict import State, StatementState
 from proof_replay_server.proof.finding import Finding
 from proof_replay_server.proof.history import History
@@ -17,6 +17,11 @@ _PROBLEMS = {
     Problem.STALE_BUILD: "its build is out of date: build again, from clean if need be",
     Problem.NO_SOURCE_MAP: "it ran transformed, with no source map: turn on the transformer's `sourceMap` option",
     Problem.LINE_SEPARATORS: "compilers count lines differently around U+2028, U+2029 or a lone CR: escape them",
+}
+_DOUBTS = {
+    Doubt.OVERLAP: "it ran while a passing and a failing test overlapped: run the passing one alone",
+    Doubt.UNREAD: "only a counter can see this branch, and its process was killed first: let the process exit",
+    Doubt.OUTSIDE_RUNNER: "it ran in a program outside the runner's tests: record that program as a command of its own",
 }
 
 
@@ -33,6 +38,7 @@ class _Evidence(NamedTuple):
     file: ProbedFile
     # Those that count, in order of offset.
     hits: list[Hit]
+    doubtful: list[Hit]
 
     def hits_in(self, spans: Sequence[Span]) -> list[Hit]:
         def index(offset: int) -> int:
@@ -50,8 +56,9 @@ def measure(history: History) -> list[Measured]:
     for run in history.fresh_runs:
         passing = history.passing_files(run)
         for path, file in run.probed.items():
-            hits = [hit for hit in file.hits if hit.tests or passing.intersection(hit.test_files)]
-            evidence[path].append(_Evidence(run, file, sorted(hits, key=lambda hit: hit.offset)))
+            hits = sorted(file.hits, key=lambda hit: hit.offset)
+            counted_hits = [hit for hit in hits if hit.tests or passing.intersection(hit.test_files)]
+            evidence[path].append(_Evidence(run, file, counted_hits, [hit for hit in hits if hit.doubt]))
     return [_measure(history, statement, evidence[statement.file]) for statement in history.facts.statements]
 
 
@@ -112,7 +119,8 @@ def _why_not_run(history: History, statement: ChangedStatement, evidence: list[_
         return State.NOT_MEASURED, statement.unmeasurable
     if evidence:
         findings = [_in_loaded_file(statement, seen) for seen in evidence]
-        return next((found for found in findings if found[0] is State.NOT_EXECUTED), findings[-1])
+        doubted = (found for found in findings if found[1] in _DOUBTS.values())
+        return next(doubted, None) or next((f for f in findings if f[0] is State.NOT_EXECUTED), findings[-1])
     current = [run for run in history.facts.test_runs if not history.trees.moved_since(run)]
     for run in reversed(current):
         if run.stale_builds and not history.fresh_runs:
@@ -122,7 +130,9 @@ def _why_not_run(history: History, statement: ChangedStatement, evidence: list[_
             return State.NOT_MEASURED, f"{some(run.unmapped)} ran with no source map: {cure}"
         if run.blind_spots:
             return State.NOT_MEASURED, run.blind_spots[0]
-    return State.NOT_EXECUTED, "no test loaded this file" if current else "no test has run on the files as they are now"
+    if not current:
+        return State.NOT_EXECUTED, "no test has run on the files as they are now"
+    return State.NOT_EXECUTED, "; ".join(filter(None, ["no test loaded this file", current[-1].cache_warning]))
 
 
 def _in_loaded_file(statement: ChangedStatement, seen: _Evidence) -> tuple[State, str | None]:
@@ -130,6 +140,12 @@ def _in_loaded_file(statement: ChangedStatement, seen: _Evidence) -> tuple[State
         return State.NOT_MEASURED, _PROBLEMS[seen.file.problem]
     if seen.run.blind_spots:
         return State.NOT_MEASURED, seen.run.blind_spots[0]
+    spans = [(MODULE_LOADED, 0)] if statement.runs_with_module else statement.spans
+    doubtful = seen._replace(hits=seen.doubtful).hits_in(
+        spans if seen.has_probe_in(spans) else [*spans, *statement.witnesses]
+    )
+    if doubtful and doubtful[0].doubt:
+        return State.NOT_MEASURED, _DOUBTS[doubtful[0].doubt]
     if statement.runs_with_module:
         return State.NOT_EXECUTED, "no passing test loaded this file"
     counter = statement.counter

@@ -76,5 +76,10 @@ class History:
 
     def flaky(self) -> list[TestId]:
         """Tests that failed and then passed on the very same files."""
-        failed_fresh = {result.test for run, result in self.failures if self.trees.is_fresh(run)}
+        failed_fresh = {
+            result.test
+            for run in self.fresh_runs
+            for result in run.results
+            if result.retried or result.outcome is Outcome.FAILED
+        }
         return sorted(test for test in failed_fresh if self.fresh_pass(test))

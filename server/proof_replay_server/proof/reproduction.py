@@ -8,7 +8,8 @@ from proof_replay_server.proof.finding import Finding
 from proof_replay_server.proof.history import History, Sighting
 from proof_replay_server.proof.wording import some, test_command
 
-_SPECIFIER = re.compile(r"""['"]([./][^'"\n]*)['"]""")
+_SPECIFIER = re.compile(r"""(?:['"]|Failed to load url )([./][^'"\n]*?)(?:['"]| \(resolved)""")
+_ABOUT_A_SNAPSHOT = re.compile(r"\bsnapshot\b|\bto(Match|Throw)\w*Snapshot", re.IGNORECASE)
 
 
 def reproductions(history: History) -> list[Sighting]:
@@ -39,7 +40,7 @@ def _objection(history: History, failure: Sighting) -> str:
         return f"only after {some(departures)} had changed"
     if result.load_error and not _names_the_change(history, result):
         return "only to load, with an error that names no changed module"
-    if "snapshot" in result.message.partition("\n")[0].lower() and not failed.has_snapshot:
+    if _ABOUT_A_SNAPSHOT.search(result.message.partition("\n")[0]) and not failed.has_snapshot:
         return "only for lack of a snapshot"
     if run.id in failed.reached_no_test_file:
         return "before it reached a test file"

@@ -22,6 +22,7 @@ def check_tests_pass(history: History, excepted: set[TestId]) -> Finding:
     if unsettled:
         last_failure = next(seen.run.id for seen in reversed(history.failures) if seen.result.test == unsettled[0])
         step = f"Make {some(unsettled)} pass, and run {test_command(facts, last_failure)}."
+        step += f" {passing[-1].cache_warning}." if passing[-1].cache_warning else ""
         return Finding(False, f"{some(unsettled)} failed, and has not passed since on these files", step, last_failure)
     return Finding(True, f"`{passing[-1].command}` passed on the files as they are", test_run_id=passing[-1].id)
 

@@ -49,6 +49,10 @@ class TestCall:
         return tuple(string_value(call.title) or text_of(call.title) for call in self.lineage)
 
     @property
+    def text(self) -> str:
+        return text_of(self.node)
+
+    @property
     def has_fixed_name(self) -> bool:
         return all(call.table is None and string_value(call.title) is not None for call in self.lineage)
 

@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import shutil
+import threading
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -31,7 +32,20 @@ class SpooledRecording:
     def write_plan(self, plan: bytes) -> None:
         if not self.path.is_dir():
             raise BadInput(f"the spool has no folder {self.id}")
-        (self.path / "plan.json").write_bytes(plan)
+        # A recorder may be reading it.
+        draft = self.path / f"plan.{threading.get_ident()}"
+        draft.write_bytes(plan)
+        draft.replace(self.path / "plan.json")
+
+    def finished_passes(self) -> int:
+        """In watch mode, the recorder adds a byte to this file after each pass."""
+        return _size(self.path / "passes")
+
+    def collected_passes(self) -> int:
+        return _size(self.path / "collected")
+
+    def note_collected(self, passes: int) -> None:
+        (self.path / "collected").write_bytes(b"." * passes)
 
     def is_abandoned(self) -> bool:
         """Its client holds a lock on the folder for as long as it lives."""
@@ -71,3 +85,7 @@ class SpooledRecording:
 
 def spooled_recordings(spool: Path) -> list[SpooledRecording]:
     return [SpooledRecording(spool, path.name) for path in sorted(spool.glob("rec_*")) if path.name.isidentifier()]
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0

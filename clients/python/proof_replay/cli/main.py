@@ -1,4 +1,4 @@
-"""The entry point. Every error becomes one line and exit code 1, since 2 means "not proven"."""
+"""All commands. Every error becomes one line and exit code 1, since 2 means "not proven"."""
 
 import os
 import signal
@@ -24,7 +24,7 @@ for _command in (
     cli.add_command(_command)
 
 
-def main() -> None:
+def run() -> None:
     try:
         sys.exit(cli.main(prog_name="proof-replay", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

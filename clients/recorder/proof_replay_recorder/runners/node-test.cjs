@@ -3,6 +3,7 @@
 
 const { basename } = require("node:path");
 const { Readable } = require("node:stream");
+const { beforeCall, interceptMethod } = require("../hooks.cjs");
 
 /**
  * @typedef {import("../report.cjs").Report} Report
@@ -19,6 +20,8 @@ function attach(report, { entry, isThread }) {
   if (isRunner && !/test-isolation[= ]none/.test(flags)) {
     // It only starts children. In Node 24 it has no inspector, and connecting would crash it.
     report.needsObserver = false;
+    const hear = (/** @type {string} */ type) => type === "test:watch:drained" && report.passEnded({ failed: false });
+    if (flags.includes("--watch")) onTestsStream(report.guard(hear));
     return;
   }
 
@@ -29,29 +32,15 @@ function attach(report, { entry, isThread }) {
 }
 
 /**
- * The stream's class is private. A getter finds it without adding a frame to anyone's stack.
+ * The stream's class is private, so it is caught as it first emits.
  * @param {(type: string, data: any) => void} hear
  */
 function onTestsStream(hear) {
-  const inherited = Object.getPrototypeOf(Readable.prototype);
-  const define = (/** @type {object} */ target, /** @type {unknown} */ value) =>
-    Object.defineProperty(target, "emit", { value, configurable: true, writable: true, enumerable: true });
-  Object.defineProperty(Readable.prototype, "emit", {
-    configurable: true,
-    set(value) {
-      define(this, value);
-    },
-    get() {
-      if (this.constructor?.name !== "TestsStream") return inherited.emit;
-      Reflect.deleteProperty(Readable.prototype, "emit");
-      /** @this {unknown} */
-      function emit(/** @type {string} */ type, /** @type {unknown[]} */ ...args) {
-        hear(type, args[0]);
-        return inherited.emit.call(this, type, ...args);
-      }
-      define(this.constructor.prototype, emit);
-      return emit;
-    },
+  interceptMethod(Readable.prototype, "emit", (stream) => {
+    if (stream.constructor?.name !== "TestsStream") return undefined;
+    Reflect.deleteProperty(Readable.prototype, "emit");
+    beforeCall(stream.constructor.prototype, "emit", ([type, data]) => hear(type, data));
+    return stream.emit;
   });
 }
 
@@ -84,10 +73,10 @@ class Listener {
   /** @param {string} file */
   enter(file) {
     if (file === this.#current) return;
-    if (!this.#files.size) this.report.runnerStarted("node:test");
+    this.report.runnerStarted("node:test");
     this.#current = file;
     this.#files.add(file);
-    this.report.fileStarted(file);
+    this.report.fileStarted(file, { ownsProcess: Boolean(this.entry) });
   }
 
   /**

@@ -1,0 +1,102 @@
+"use strict";
+// Code that Istanbul has instrumented, for nyc or `--coverage`. It has no source map, or one that puts its helpers on
+// the user's lines. But it holds the position of each statement, and calls a counter just before each one runs.
+
+const { segmentsOf } = require("./source-map.cjs");
+const { lineStarts, lastAtOrBefore } = require("./text.cjs");
+
+const DATA = /\bvar coverageData\s*=\s*(\{.*?\});\s*var coverage\s*=/s;
+const COUNTER = /(\bcov_\w+\(\))\.([sfb])\[(\d+)\](?:\[(\d+)\])?\+\+/g;
+// The other kinds give the position of a whole `if`, or of one operand.
+const EXACT_BRANCHES = ["cond-expr", "default-arg", "switch"];
+
+/**
+ * @typedef {import("./source-map.cjs").Segment} Segment
+ * @typedef {{line: number, column: number}} Point Lines count from 1.
+ * @typedef {object} Instrumentation
+ * @property {Segment[]} segments
+ * @property {number[]} functionMarks In each function, an offset that maps to its start. The next maps to its end.
+ */
+
+/**
+ * @param {string} text
+ * @param {string} source The file on disk.
+ * @param {boolean} isBuilt It is compiler output, with a map of its own.
+ * @returns {Instrumentation | undefined} Undefined if the positions are not that file's.
+ */
+function instrumentationOf(text, source, isBuilt) {
+  const data = parseLiteral(DATA.exec(text)?.[1] ?? "");
+  const inputMap = isBuilt ? undefined : data?.inputSourceMap;
+  if (!data || (inputMap ? inputMap.sources?.length !== 1 : !fitsSource(data, source))) return undefined;
+  const toSource = inputMap ? lookUpIn(segmentsOf(inputMap)) : (/** @type {Point} */ point) => point;
+  const lines = lineStarts(text);
+  /** @type {Instrumentation} */
+  const found = { segments: [], functionMarks: [] };
+  const mark = (/** @type {number} */ offset, /** @type {Point | undefined} */ point) => {
+    const line = lastAtOrBefore(lines, offset, (start) => start);
+    const { line: sourceLine = 0, column: sourceColumn = 0 } = (point && toSource(point)) ?? {};
+    const column = offset - lines[line];
+    found.segments.push({ line, column, source: sourceLine ? 0 : -1, sourceLine: sourceLine - 1, sourceColumn });
+  };
+  for (const { 1: call, 2: kind, 3: id, 4: arm, index } of text.matchAll(COUNTER)) {
+    const branch = kind === "b" && EXACT_BRANCHES.includes(data.branchMap[id].type) && data.branchMap[id];
+    const place = kind === "s" ? data.statementMap[id] : kind === "f" ? data.fnMap[id].loc : branch?.locations?.[arm];
+    let after = index + call.length;
+    mark(index, place?.start);
+    if (kind === "f") {
+      found.functionMarks.push(after);
+      mark(after++, data.fnMap[id].decl.start);
+      mark(after++, { line: place.end.line, column: place.end.column - 1 });
+    }
+    mark(after, undefined);
+  }
+  return found;
+}
+
+/**
+ * An object literal of plain data. Strings with escapes, which are not needed, are dropped.
+ * @param {string} literal
+ */
+function parseLiteral(literal) {
+  const asJson = (/** @type {string} */ token) => {
+    if (token.startsWith('"')) return token.includes("\\") ? '""' : token;
+    return token.endsWith(":") ? `"${token.slice(0, -1)}":` : token.replace("undefined", "null");
+  };
+  try {
+    return JSON.parse(literal.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[A-Za-z_$][\w$]*:?/g, asJson));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Another transform, with no map, may have come first. Then statements would begin and end in odd places.
+ * @param {any} data
+ * @param {string} source
+ */
+function fitsSource(data, source) {
+  const lines = lineStarts(source);
+  const padded = ` ${source}`;
+  const around = (/** @type {Point} */ { line, column }) =>
+    padded.slice(lines[line - 1] + column, lines[line - 1] + column + 2);
+  return Object.values(data.statementMap).every(
+    ({ start, end }) => /^\W\S|^\w[^\w\s]/.test(around(start)) && /^\S(\W|$)|^[^\w\s]/.test(around(end)),
+  );
+}
+
+/**
+ * @param {Segment[]} segments
+ * @returns {(point: Point) => Point | undefined}
+ */
+function lookUpIn(segments) {
+  const order = (/** @type {number} */ line, /** @type {number} */ column) => line * 2 ** 26 + column;
+  return ({ line, column }) => {
+    const found = segments[lastAtOrBefore(segments, order(line - 1, column), (s) => order(s.line, s.column))];
+    if (found?.line !== line - 1 || found.source < 0) return undefined;
+    return { line: found.sourceLine + 1, column: found.sourceColumn };
+  };
+}
+
+module.exports = { instrumentationOf };
+
+//# sourceURL=proof-replay:istanbul.cjs

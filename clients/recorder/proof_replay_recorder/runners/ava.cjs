@@ -1,0 +1,109 @@
+"use strict";
+// AVA. Each file has a thread or process of its own, which tells its parent about results but not when a test starts.
+
+const { pathToFileURL } = require("node:url");
+const { parentPort, workerData } = require("node:worker_threads");
+const { beforeCall, callSites } = require("../hooks.cjs");
+const { packageFolder, understands } = require("./versions.cjs");
+
+const FILE_ERRORS = ["uncaught-exception", "unhandled-rejection", "hook-failed", "internal-error"];
+
+/** @typedef {import("../report.cjs").Report} Report */
+
+/** @type {import("../report.cjs").Adapter["attach"]} */
+function attach(report, { entry, isThread }) {
+  if (entry.includes("/entrypoints/")) {
+    report.countsCalls = "never";
+    const isWatching = process.argv.some((word) => word === "--watch" || word === "-w");
+    if (isWatching && understands(report, "ava", entry)) followPasses(report, packageFolder(entry));
+    return;
+  }
+  report.countsCalls = "from-first-file";
+  // AVA deletes this before the test file loads.
+  const path = workerData?.options?.file;
+  /** @type {TestFile | undefined} */
+  let file;
+  const start = report.guard((/** @type {string} */ started) => (file = new TestFile(report, started)));
+  const hear = report.guard((/** @type {any[]} */ [message]) => {
+    const type = message?.ava?.type;
+    if (type !== "starting" && type !== "ready-for-options") return type && file?.hear(message.ava);
+    const caller = callSites().find((site) => site.getFileName()?.includes("/ava/lib/"));
+    if (!understands(report, "ava", caller?.getFileName() ?? "")) return undefined;
+    return path ? start(path) : process.once("message", (/** @type {any} */ { ava }) => start(ava.options.file));
+  });
+  if (isThread) beforeCall(parentPort, "postMessage", hear);
+  else if (process.send) beforeCall(process, "send", hear);
+}
+
+/**
+ * @param {Report} report
+ * @param {string} folder
+ */
+function followPasses(report, folder) {
+  const passEnded = report.guard((/** @type {any} */ { stats }) => {
+    report.passEnded({ failed: stats.failedWorkers + stats.timeouts + stats.internalErrors > 0 });
+  });
+  const listen = report.guard((/** @type {any} */ { default: { prototype } }) => {
+    const { run } = prototype;
+    prototype.run = function (/** @type {unknown[]} */ ...args) {
+      const running = run.apply(this, args);
+      running.then(passEnded, () => {});
+      return running;
+    };
+  });
+  import(pathToFileURL(`${folder}/lib/api.js`).href).then(listen, () => {});
+}
+
+class TestFile {
+  #hasLoaded = false;
+  #hasEnded = false;
+  /** @type {Map<string, number>} By title, which AVA keeps unique. */
+  #spans = new Map();
+
+  /**
+   * @param {Report} report
+   * @param {string} path
+   */
+  constructor(report, path) {
+    this.report = report;
+    this.path = path;
+    report.runnerStarted("ava", { isWorker: true });
+    report.fileStarted(path);
+  }
+
+  /** @param {any} message */
+  hear({ type, title, skip, todo, knownFailing, err }) {
+    const { report, path } = this;
+    if (type === "selected-test") {
+      this.#hasLoaded = true;
+      // Any test that has no result yet may be running.
+      if (skip || todo) report.result({ path, name: [title], outcome: "skipped" });
+      else this.#spans.set(title, report.begin([title]));
+    } else if (type === "test-passed" || type === "test-failed") {
+      const outcome = knownFailing ? "skipped" : type === "test-passed" ? "passed" : "failed";
+      report.end(this.#spans.get(title) ?? 0, outcome);
+      report.result({ path, name: [title], outcome, error: errorOf(err) });
+    } else if (FILE_ERRORS.includes(type)) {
+      report.fileFailed(path, errorOf(err), { whileLoading: !this.#hasLoaded });
+      if (!this.#hasLoaded) this.#end();
+    } else if (type === "worker-finished") {
+      this.#end();
+    }
+  }
+
+  #end() {
+    if (!this.#hasEnded) this.report.fileEnded(this.path);
+    this.#hasEnded = true;
+  }
+}
+
+/** @param {any} error */
+function errorOf(error) {
+  const detail = error?.formattedDetails?.[0];
+  const message = error?.message || [detail?.label, detail?.formatted].join("\n");
+  return error && { name: error.name, stack: error.stack, message };
+}
+
+module.exports = { attach };
+
+//# sourceURL=proof-replay:runners/ava.cjs

@@ -1,0 +1,150 @@
+"use strict";
+// Vitest. A worker keeps its state in a global, whose `current` is the file, suite or test that runs.
+
+const { readdirSync } = require("node:fs");
+const { pathToFileURL } = require("node:url");
+const { afterAssignment, beforeCall, callSites } = require("../hooks.cjs");
+const { packageFolder, understands } = require("./versions.cjs");
+
+const STATE = "__vitest_worker__";
+
+/** @typedef {import("../report.cjs").Report} Report */
+
+/** @type {import("../report.cjs").Adapter["attach"]} */
+function attach(report, { entry }) {
+  if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(entry)) {
+    report.countsCalls = "never";
+    const runsOnce = process.argv.slice(2).some((word) => word === "run" || word === "--run");
+    if (!runsOnce && understands(report, "vitest", entry)) followPasses(report, packageFolder(entry));
+  } else {
+    report.countsCalls = "from-first-file";
+    new Worker(report).awaitState();
+  }
+}
+
+/**
+ * @param {Report} report
+ * @param {string} folder
+ */
+function followPasses(report, folder) {
+  const chunk = readdirSync(`${folder}/dist/chunks`).find((name) => name.startsWith("cli-api."));
+  const hear = report.guard((/** @type {any[]} */ [event], /** @type {any} */ vitest) => {
+    if (event === "onWatcherStart") report.passEnded({ failed: vitest.state.getUnhandledErrors().length > 0 });
+  });
+  const listen = report.guard((/** @type {Record<string, any>} */ exports) => {
+    beforeCall(Object.values(exports).find((value) => value?.name === "Vitest").prototype, "report", hear);
+  });
+  // Vitest is about to import this itself, and will report a failure to.
+  import(pathToFileURL(`${folder}/dist/chunks/${chunk}`).href).then(listen, () => {});
+}
+
+class Worker {
+  #defineProperty = Object.defineProperty;
+  #states = new WeakSet();
+  /** @type {boolean | undefined} */
+  #isUnderstood;
+  /** @type {any} */
+  #file;
+  /** @type {Map<any, number>} */
+  #running = new Map();
+  #reported = new WeakSet();
+
+  /** @param {Report} report */
+  constructor(report) {
+    this.report = report;
+  }
+
+  /** Only between files, since the listener would show in the stack of a failed `vi.spyOn`. */
+  awaitState() {
+    const onState = this.report.guard((/** @type {any} */ state) => this.#watch(state));
+    beforeCall(Object, "defineProperty", (args) => args[1] === STATE && onState(args[2].value));
+  }
+
+  /** @param {any} state */
+  #watch(state) {
+    const caller = () => callSites().find((site) => site.getFileName()?.includes("/vitest/dist/"));
+    this.#isUnderstood ??= understands(this.report, "vitest", caller()?.getFileName() ?? "");
+    if (!this.#isUnderstood || this.#states.has(state)) return;
+    this.#states.add(state);
+    // Vitest 5 puts source maps into the code only for a debugger. The worker reads this for nothing else.
+    if (state.config.inspector && "openInMainProcess" in state.config.inspector) {
+      state.config.inspector.openInMainProcess = true;
+    }
+    this.report.runnerStarted("vitest", { isWorker: true });
+    afterAssignment(
+      state,
+      "current",
+      this.report.guard((/** @type {any} */ task) => this.#onCurrent(task)),
+    );
+  }
+
+  /** @param {any} task */
+  #onCurrent(task) {
+    // `current` does not say which of several concurrent tests has ended.
+    for (const test of this.#running.keys()) if (test.result?.duration !== undefined) this.#finish(test);
+    if (!task) {
+      if (this.#file) this.#endFile(this.#file);
+    } else if (!this.#file) {
+      Object.defineProperty = this.#defineProperty;
+      this.#file = task;
+      this.report.fileStarted(task.filepath);
+    } else if (!task.tasks && task.result?.state !== "fail") {
+      this.#begin(task);
+    }
+  }
+
+  /** @param {any} test */
+  #begin(test) {
+    this.#running.set(test, this.report.begin(nameOf(test)));
+    if (!test.retry) return;
+    const onRetry = this.report.guard(() => {
+      this.report.end(this.#running.get(test) ?? 0, "failed");
+      this.#running.set(test, this.report.begin(nameOf(test)));
+    });
+    afterAssignment(test, "result", (result) => result && afterAssignment(result, "retryCount", onRetry));
+  }
+
+  /** @param {any} test */
+  #finish(test) {
+    const span = this.#running.get(test);
+    const { state, errors, retryCount } = test.result ?? {};
+    const outcome = test.fails ? "skipped" : state === "pass" ? "passed" : state === "fail" ? "failed" : "skipped";
+    if (span) this.report.end(span, outcome);
+    this.#running.delete(test);
+    this.#reported.add(test);
+    const path = this.#file.filepath;
+    this.report.result({ path, name: nameOf(test), outcome, error: errors?.[0], span, retried: retryCount > 0 });
+  }
+
+  /** @param {any} file */
+  #endFile(file) {
+    for (const task of tasksIn(file)) {
+      if (!task.tasks && !this.#reported.has(task)) this.#finish(task);
+      const error = task.tasks && task.result?.errors?.[0];
+      if (error) this.report.fileFailed(file.filepath, error, { whileLoading: !file.tasks.length });
+    }
+    this.report.fileEnded(file.filepath);
+    this.#file = undefined;
+    this.awaitState();
+  }
+}
+
+/**
+ * @param {any} task
+ * @returns {any[]}
+ */
+function tasksIn(task) {
+  return [task, ...(task.tasks ?? []).flatMap(tasksIn)];
+}
+
+/**
+ * @param {any} task
+ * @returns {string[]}
+ */
+function nameOf(task) {
+  return task && !task.filepath ? [...nameOf(task.suite), String(task.name)] : [];
+}
+
+module.exports = { attach };
+
+//# sourceURL=proof-replay:runners/vitest.cjs
