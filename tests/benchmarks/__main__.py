@@ -4,7 +4,9 @@ import sys
 
 from benchmarks import recorder, status
 
-BENCHMARKS = {run.__name__: run for run in (status.status, recorder.node_test)}
+RUNNERS = (recorder.node_test, recorder.vitest, recorder.mocha, recorder.ava, recorder.jest)
+EXTREMES = (recorder.large_change, recorder.hot_loop, recorder.plain_node)
+BENCHMARKS = {run.__name__: run for run in (status.status, *RUNNERS, *EXTREMES)}
 
 for name in sys.argv[1:] or BENCHMARKS:
     BENCHMARKS[name]()

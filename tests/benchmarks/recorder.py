@@ -1,16 +1,19 @@
 """A recorded test command beside the bare one. The recorded time is the whole of `proof-replay test`."""
 
-from benchmarks.suites import change_one_file, write_suite
+import os
+
+from benchmarks import suites
 from benchmarks.timing import medians, report, scratch_project
-from support.setups import SETUPS
+from proof_replay.recorder_environment import PRELOAD
+from support.setups import setup_named
 
 ROUNDS = 3
 
 
-def compare(name, setup_id, target, change=change_one_file, **size):
-    setup = next(setup for setup in SETUPS if setup.id == setup_id)
+def compare(name, setup_id, target, change=suites.change_one_file, **size):
+    setup = setup_named(setup_id)
     with scratch_project() as project:
-        write_suite(project, setup, **size)
+        suites.write_suite(project, setup, **{"test_files": 16, "loading_changed": 4} | size)
         project.start()
         change(project, setup)
         bare, recorded = medians(ROUNDS, lambda: project.run("npm", "test"), lambda: project.test("npm", "test"))
@@ -19,6 +22,45 @@ def compare(name, setup_id, target, change=change_one_file, **size):
 
 
 def node_test():
-    compare("node:test, 16 files", "commonjs", 1.3, test_files=16, rows=9000, loading_changed=4)
-    compare("node:test with tsx, 16 files", "tsx", 1.3, test_files=16, rows=4000, loading_changed=4)
-    compare("node:test, 60 files that do next to nothing", "commonjs", 1.3, test_files=60, rows=10, loading_changed=4)
+    compare("node:test, 16 files", "commonjs", 1.3, rows=9000)
+    compare("node:test with tsx, 16 files", "tsx", 1.3, rows=4000)
+    compare("node:test, 90 files that do next to nothing", "commonjs", 1.3, test_files=90, rows=10)
+
+
+def vitest():
+    compare("Vitest 4, 16 files", "vitest4-forks", 1.25, rows=4000)
+
+
+def mocha():
+    compare("Mocha with tsx, 16 files", "mocha11-tsx", 1.25, rows=14000)
+
+
+def ava():
+    compare("AVA, 16 files", "ava6", 1.25, rows=12000)
+
+
+def jest():
+    for name, setup_id in (("ts-jest 29", "jest29-ts-jest"), ("Jest 30 with Babel", "jest30-babel")):
+        compare(f"{name}, 4 of 32 files load the change", setup_id, 1.5, test_files=32, rows=1500)
+        compare(f"{name}, all 32 load it", setup_id, 2, test_files=32, rows=1500, loading_changed=32)
+
+
+def large_change():
+    compare("Vitest 4, a change of 2,000 lines", "vitest4-forks", 2, suites.add_2000_lines, rows=4000)
+
+
+def hot_loop():
+    compare("Mocha, a hot loop over records", "mocha11-tsx", 2, suites.add_record_loop, rows=10, loading_changed=16)
+    compare(
+        "Mocha, a hot loop of arithmetic", "mocha11-tsx", 2, suites.add_arithmetic_loop, rows=10, loading_changed=16
+    )
+
+
+def plain_node():
+    with scratch_project() as project:
+        project.write({"script.js": ""})
+        with_preload = {"NODE_OPTIONS": f"{PRELOAD} {os.environ.get('NODE_OPTIONS', '')}"}
+        bare, loaded = medians(
+            100, lambda: project.run("node", "script.js"), lambda: project.run("node", "script.js", env=with_preload)
+        )
+        report("a Node process that is no test", bare, loaded, (loaded - bare) * 1000, 5, " ms")

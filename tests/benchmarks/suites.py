@@ -47,3 +47,33 @@ def change_one_file(project, setup):
     path = setup.source_path("module0")
     project.edit(path, "let rows = JSON", "if (count < 0) {\n    return false;\n  }\n  let rows = JSON")
     project.edit(path, "(index * 7919)", "(index * 7907)")
+
+
+def add_2000_lines(project, setup):
+    path = setup.source_path("module0")
+    body = "".join(f"  total += {n};\n  if (total < 0) {{\n    return {n};\n  }}\n" for n in range(10))
+    functions = "".join(f"function added{n}(total) {{\n{body}  return total;\n}}\n" for n in range(46))
+    calls = "".join(f"  added{n}(count);\n" for n in range(46))
+    project.edit(path, "function run(count) {\n", f"{functions}function run(count) {{\n{calls}")
+
+
+def add_record_loop(project, setup):
+    _add_loop(project, setup, 150_000, 'JSON.parse(`{"size": ${index}}`).size + String(index).split("").length')
+
+
+def add_arithmetic_loop(project, setup):
+    _add_loop(project, setup, 20_000_000, "(index * index) % 7")
+
+
+def _add_loop(project, setup, turns, work):
+    """Nearly all of the suite's time goes into a changed loop, with a branch in it that is never taken."""
+    loop = f"""
+  let total = 0;
+  for (let index = 0; index < {turns}; index++) {{
+    if (total < 0) {{
+      return false;
+    }}
+    total = (total + {work}) % 1000003;
+  }}
+"""
+    project.edit(setup.source_path("module0"), "function run(count) {", "function run(count) {" + loop)

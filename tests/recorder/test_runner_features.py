@@ -138,7 +138,7 @@ def test_a_snapshot_is_part_of_its_test(project, under, name, test, update):
     project.env["CI"] = "false" if name != VITEST else ""
     fee = under(name).write_source().write_tests(f'test("the `fee`", {test});')
     fee.fix()
-    fee.green(update)
+    project.run("npm", "test", "--", update)
     project.commit_all()
     fee.write_source()
     project.start()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from support.waiting import wait_for
+from support.waiting import eventually
 
 
 @contextmanager
@@ -32,10 +32,11 @@ def watching(project, *command):
         ("jest30-babel", "jest --watchAll"),
         ("mocha10", "mocha --watch"),
         ("ava6", "ava --watch"),
+        ("ava8", "ava --watch"),
     ],
 )
 def test_red_then_green_in_one_watching_command(project, under, name, command):
-    project.env["CI"] = "false" if name == "ava6" else ""
+    project.env["CI"] = "false" if "ava" in name else ""
     fee = under(name).start()
 
     def passes():
@@ -47,13 +48,16 @@ def test_red_then_green_in_one_watching_command(project, under, name, command):
         # A runner may begin to watch only after its first pass.
         time.sleep(0.5)
         edit()
-        wait_for(lambda: passes() > before, seconds=60)
+        eventually(lambda: passes() > before, seconds=60)
 
     with watching(project, *command.split()):
-        wait_for(passes, seconds=60)
+        eventually(passes, seconds=60)
         assert fee.results() == {"free": "passed", "two a day": "failed"}
         after_a_pass(fee.fix_with_a_cap)
         assert project.assert_blocked("changed-node-executed").lines("not_executed") == [3]
         after_a_pass(lambda: project.append(fee.tests, 'test("cap", () => { equal(lateFee(99), 20); });'))
         assert project.status()["proven"]
+        # Recording a pass must not set off another.
+        time.sleep(1)
+        assert passes() == 3
     project.assert_proven()

@@ -107,7 +107,8 @@ def vitest(name, version, options="", config=None, **more):
 
 def jest(name, version, options="", config=None, files=None, *, command="jest", **more):
     """Its cache is the project's own, so that tests running side by side share none."""
-    config = {"cacheDirectory": "node_modules/.cache/jest", "maxWorkers": 2, "watchman": False, **(config or {})}
+    defaults = {"cacheDirectory": "node_modules/.cache/jest", "maxWorkers": 2, "watchman": False, "prettierPath": None}
+    config = defaults | (config or {})
     files = {"jest.config.json": config, **(files or {})}
     setup = Setup(f"jest{version}-{name}", f"{command} {options}".strip(), toolchain=f"jest{version}", files=files)
     return replace(setup, **JEST | more)

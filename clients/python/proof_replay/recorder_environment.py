@@ -8,26 +8,26 @@ from pathlib import Path
 import proof_replay_recorder
 
 _RECORDER = Path(proof_replay_recorder.__file__).resolve().parent
+_ESCAPED = str(_RECORDER / "preload.cjs").replace("\\", "\\\\").replace('"', '\\"')
+PRELOAD = f'--require "{_ESCAPED}"'
 
 
 def recorder_environment(recording: Path) -> dict[str, str]:
-    escaped = str(_RECORDER / "preload.cjs").replace("\\", "\\\\").replace('"', '\\"')
-    preload = f'--require "{escaped}"'
     environment = dict(os.environ)
-    own_options = environment.get("NODE_OPTIONS", "").replace(preload, "")
-    environment["NODE_OPTIONS"] = f"{preload} {own_options}".strip()
+    own_options = environment.get("NODE_OPTIONS", "").replace(PRELOAD, "")
+    environment["NODE_OPTIONS"] = f"{PRELOAD} {own_options}".strip()
     environment["PROOF_REPLAY_RECORDING"] = str(recording)
     # Code from a warm compile cache has no counters.
     environment["NODE_DISABLE_COMPILE_CACHE"] = "1"
     if shutil.which("node") and os.pathsep not in str(recording):
-        environment["PATH"] = os.pathsep.join([str(_write_shim(recording, preload)), environment["PATH"]])
+        environment["PATH"] = os.pathsep.join([str(_write_shim(recording)), environment["PATH"]])
     return environment
 
 
-def _write_shim(recording: Path, preload: str) -> Path:
+def _write_shim(recording: Path) -> Path:
     folder = recording / "bin"
     folder.mkdir()
-    settings = f"#!/bin/sh\nrecording={shlex.quote(str(recording))}\npreload={shlex.quote(preload)}\n"
+    settings = f"#!/bin/sh\nrecording={shlex.quote(str(recording))}\npreload={shlex.quote(PRELOAD)}\n"
     (folder / "node").write_text(settings + (_RECORDER / "node-shim.sh").read_text())
     (folder / "node").chmod(0o700)
     return folder

@@ -39,7 +39,7 @@ class Recording {
 
   /** @returns {Plan} */
   get plan() {
-    return (this.#plan ??= JSON.parse(String(readFile(`${this.directory}/plan.json`)?.bytes)));
+    return (this.#plan ??= JSON.parse(String(readFile(`${this.directory}/plan`)?.bytes)));
   }
 
   /** In watch mode, the daemon writes a new plan after each edit. */

@@ -9,6 +9,9 @@ from proof_replay_server.proof.history import History, Sighting
 from proof_replay_server.proof.wording import some, test_command
 
 _SPECIFIER = re.compile(r"""(?:['"]|Failed to load url )([./][^'"\n]*?)(?:['"]| \(resolved)""")
+# Source that an error quotes, numbered or above a row of carets. It may name anything.
+_CODE_FRAME = re.compile(r"^[ >]*\d+ *\|.*$|^.*\n[ \t]*[~^]+[ \t]*$", re.MULTILINE)
+_BLAMED_NAME = re.compile(r"""['"`]([\w$]+)['"`]|([\w$]+)\)? is not (?:a|defined|iterable)\b""")
 _ABOUT_A_SNAPSHOT = re.compile(r"\bsnapshot\b|\bto(Match|Throw)\w*Snapshot", re.IGNORECASE)
 
 
@@ -55,17 +58,18 @@ def _objection(history: History, failure: Sighting) -> str:
 
 
 def _names_the_change(history: History, result: TestResult) -> bool:
-    words = set(re.findall(r"[\w$]+", result.message.partition("\n\n")[0]))
+    message, whole_error = (_CODE_FRAME.sub("", text) for text in (result.message, result.load_error))
+    words = {name for names in _BLAMED_NAME.findall(message.partition("\n\n")[0]) for name in names}
     folder = posixpath.dirname(result.test.file)
     # A module that does not exist yet is named as it was imported.
     missing = [
         posixpath.splitext(posixpath.normpath(posixpath.join("/", folder, specifier)))[0]
-        for specifier in _SPECIFIER.findall(result.message)
+        for specifier in _SPECIFIER.findall(message)
     ]
     for path in history.trees.changed_files():
         stem = posixpath.splitext(path)[0]
         is_missing = any(name.endswith((f"/{stem}", f"/{stem.removesuffix('/index')}")) for name in missing)
-        is_mentioned = re.search(rf"(?<![\w.-]){re.escape(path)}\b", result.load_error)
+        is_mentioned = re.search(rf"(?<![\w.-]){re.escape(path)}\b", whole_error)
         if is_missing or is_mentioned or words & history.facts.exports.get(path, frozenset()):
             return True
     return False

@@ -32,10 +32,10 @@ class SpooledRecording:
     def write_plan(self, plan: bytes) -> None:
         if not self.path.is_dir():
             raise BadInput(f"the spool has no folder {self.id}")
-        # A recorder may be reading it.
+        # A recorder may be reading it. With no extension, it sets off no runner's watcher.
         draft = self.path / f"plan.{threading.get_ident()}"
         draft.write_bytes(plan)
-        draft.replace(self.path / "plan.json")
+        draft.replace(self.path / "plan")
 
     def finished_passes(self) -> int:
         """In watch mode, the recorder adds a byte to this file after each pass."""

@@ -1,6 +1,7 @@
 "use strict";
 // AVA. Each file has a thread or process of its own, which tells its parent about results but not when a test starts.
 
+const fs = require("node:fs");
 const { pathToFileURL } = require("node:url");
 const { parentPort, workerData } = require("node:worker_threads");
 const { beforeCall, callSites } = require("../hooks.cjs");
@@ -52,6 +53,23 @@ function followPasses(report, folder) {
     };
   });
   import(pathToFileURL(`${folder}/lib/api.js`).href).then(listen, () => {});
+  hideStateFromWatcher();
+}
+
+/** AVA watches every file, so each pass's recording would set off another. */
+function hideStateFromWatcher() {
+  const isState = (/** @type {unknown} */ name) => String(name).includes(".proof-replay");
+  beforeCall(fs, "watch", (args) => {
+    const listener = args[2];
+    if (typeof listener !== "function") return;
+    args[2] = (/** @type {string} */ event, /** @type {unknown} */ name) => isState(name) || listener(event, name);
+  });
+  /** @type {any} */
+  const { promises } = fs;
+  const { watch } = promises;
+  promises.watch = async function* (/** @type {unknown[]} */ ...args) {
+    for await (const change of watch(...args)) if (!isState(change.filename)) yield change;
+  };
 }
 
 class TestFile {

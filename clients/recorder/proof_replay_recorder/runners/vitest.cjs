@@ -31,11 +31,24 @@ function followPasses(report, folder) {
   const hear = report.guard((/** @type {any[]} */ [event], /** @type {any} */ vitest) => {
     if (event === "onWatcherStart") report.passEnded({ failed: vitest.state.getUnhandledErrors().length > 0 });
   });
-  const listen = report.guard((/** @type {Record<string, any>} */ exports) => {
-    beforeCall(Object.values(exports).find((value) => value?.name === "Vitest").prototype, "report", hear);
+  let isListening = false;
+  const listen = report.guard((/** @type {object} */ vitest) => {
+    if (!isListening) beforeCall(vitest, "report", hear);
+    isListening = true;
   });
-  // Vitest is about to import this itself, and will report a failure to.
-  import(pathToFileURL(`${folder}/dist/chunks/${chunk}`).href).then(listen, () => {});
+  // Vitest is about to import these itself, and will report a failure to.
+  const load = (/** @type {string} */ path, /** @type {(exports: any[]) => void} */ use) =>
+    import(pathToFileURL(`${folder}/dist/${path}`).href).then(Object.values).then(report.guard(use), () => {});
+  load(`chunks/${chunk}`, (exports) => {
+    const Vitest = exports.find((value) => value?.name === "Vitest");
+    if (Vitest) return listen(Vitest.prototype);
+    // Vitest 2 does not export the class, but shows its instance to each reporter.
+    return load("reporters.js", (reporters) => {
+      for (const reporter of reporters.filter((value) => value?.prototype?.onInit)) {
+        beforeCall(reporter.prototype, "onInit", ([vitest]) => listen(vitest));
+      }
+    });
+  });
 }
 
 class Worker {
