@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eproof_replay/v1/evidence.proto\x12\x0fproof_replay.v1\"j\n\x15\x42\x65ginRecordingRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x02 \x03(\t\x12\x0b\n\x03\x63wd\x18\x03 \x01(\t\x12\r\n\x05stage\x18\x04 \x01(\t\x12\x14\n\x0crecording_id\x18\x05 \x01(\t\"(\n\x16\x42\x65ginRecordingResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"x\n\x0fRecordingHeader\x12\x14\n\x0crecording_id\x18\x01 \x01(\t\x12\x16\n\texit_code\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0cinterruption\x18\x03 \x01(\t\x12\x13\n\x0btotal_bytes\x18\x04 \x01(\x03\x42\x0c\n\n_exit_code\",\n\x0eRecordingChunk\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"\x86\x01\n\x16SubmitRecordingRequest\x12\x32\n\x06header\x18\x01 \x01(\x0b\x32 .proof_replay.v1.RecordingHeaderH\x00\x12\x30\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x1f.proof_replay.v1.RecordingChunkH\x00\x42\x06\n\x04part\"\x81\x01\n\x0eTestRunSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06runner\x18\x02 \x01(\t\x12\x0e\n\x06passed\x18\x03 \x01(\x05\x12\x0e\n\x06\x66\x61iled\x18\x04 \x01(\x05\x12\x0f\n\x07skipped\x18\x05 \x01(\x05\x12\x10\n\x08\x66inished\x18\x06 \x01(\x08\x12\x10\n\x08warnings\x18\x07 \x03(\t\"M\n\x17SubmitRecordingResponse\x12\x32\n\ttest_runs\x18\x01 \x03(\x0b\x32\x1f.proof_replay.v1.TestRunSummary\"M\n\x16ListTestResultsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0btest_run_id\x18\x02 \x01(\t\x12\x0e\n\x06offset\x18\x03 \x01(\x05\"J\n\nTestResult\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x03(\t\x12\x0f\n\x07outcome\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\"G\n\x17ListTestResultsResponse\x12,\n\x07results\x18\x01 \x03(\x0b\x32\x1b.proof_replay.v1.TestResult\"L\n\x15ListExecutionsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0btest_run_id\x18\x02 \x01(\t\x12\x0e\n\x06offset\x18\x03 \x01(\x05\"x\n\tExecution\x12\x0f\n\x07node_id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\r\n\x05label\x18\x03 \x01(\t\x12\x0c\n\x04\x66ile\x18\x04 \x01(\t\x12\x0c\n\x04line\x18\x05 \x01(\x05\x12\r\n\x05\x63ount\x18\x06 \x01(\x03\x12\x12\n\ntest_files\x18\x07 \x03(\t\"H\n\x16ListExecutionsResponse\x12.\n\nexecutions\x18\x01 \x03(\x0b\x32\x1a.proof_replay.v1.Execution2\x9e\x03\n\x08\x45vidence\x12\x61\n\x0e\x42\x65ginRecording\x12&.proof_replay.v1.BeginRecordingRequest\x1a\'.proof_replay.v1.BeginRecordingResponse\x12\x66\n\x0fSubmitRecording\x12\'.proof_replay.v1.SubmitRecordingRequest\x1a(.proof_replay.v1.SubmitRecordingResponse(\x01\x12\x64\n\x0fListTestResults\x12\'.proof_replay.v1.ListTestResultsRequest\x1a(.proof_replay.v1.ListTestResultsResponse\x12\x61\n\x0eListExecutions\x12&.proof_replay.v1.ListExecutionsRequest\x1a\'.proof_replay.v1.ListExecutionsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eproof_replay/v1/evidence.proto\x12\x0fproof_replay.v1\"j\n\x15\x42\x65ginRecordingRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x02 \x03(\t\x12\x0b\n\x03\x63wd\x18\x03 \x01(\t\x12\r\n\x05stage\x18\x04 \x01(\t\x12\x14\n\x0crecording_id\x18\x05 \x01(\t\"(\n\x16\x42\x65ginRecordingResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"x\n\x0fRecordingHeader\x12\x14\n\x0crecording_id\x18\x01 \x01(\t\x12\x16\n\texit_code\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0cinterruption\x18\x03 \x01(\t\x12\x13\n\x0btotal_bytes\x18\x04 \x01(\x03\x42\x0c\n\n_exit_code\",\n\x0eRecordingChunk\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"\x86\x01\n\x16SubmitRecordingRequest\x12\x32\n\x06header\x18\x01 \x01(\x0b\x32 .proof_replay.v1.RecordingHeaderH\x00\x12\x30\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x1f.proof_replay.v1.RecordingChunkH\x00\x42\x06\n\x04part\"\x81\x01\n\x0eTestRunSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06runner\x18\x02 \x01(\t\x12\x0e\n\x06passed\x18\x03 \x01(\x05\x12\x0e\n\x06\x66\x61iled\x18\x04 \x01(\x05\x12\x0f\n\x07skipped\x18\x05 \x01(\x05\x12\x10\n\x08\x66inished\x18\x06 \x01(\x08\x12\x10\n\x08warnings\x18\x07 \x03(\t\"M\n\x17SubmitRecordingResponse\x12\x32\n\ttest_runs\x18\x01 \x03(\x0b\x32\x1f.proof_replay.v1.TestRunSummary\"5\n\x0e\x43overageHeader\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0btotal_bytes\x18\x02 \x01(\x03\"\x81\x01\n\x12\x41\x64\x64\x43overageRequest\x12\x31\n\x06header\x18\x01 \x01(\x0b\x32\x1f.proof_replay.v1.CoverageHeaderH\x00\x12\x30\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x1f.proof_replay.v1.RecordingChunkH\x00\x42\x06\n\x04part\"U\n\x13\x41\x64\x64\x43overageResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x66iles\x18\x02 \x01(\x05\x12\x11\n\tfunctions\x18\x03 \x01(\x05\x12\x10\n\x08warnings\x18\x04 \x03(\t\"M\n\x16ListTestResultsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0btest_run_id\x18\x02 \x01(\t\x12\x0e\n\x06offset\x18\x03 \x01(\x05\"J\n\nTestResult\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x03(\t\x12\x0f\n\x07outcome\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\"G\n\x17ListTestResultsResponse\x12,\n\x07results\x18\x01 \x03(\x0b\x32\x1b.proof_replay.v1.TestResult\"L\n\x15ListExecutionsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0btest_run_id\x18\x02 \x01(\t\x12\x0e\n\x06offset\x18\x03 \x01(\x05\"x\n\tExecution\x12\x0f\n\x07node_id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\r\n\x05label\x18\x03 \x01(\t\x12\x0c\n\x04\x66ile\x18\x04 \x01(\t\x12\x0c\n\x04line\x18\x05 \x01(\x05\x12\r\n\x05\x63ount\x18\x06 \x01(\x03\x12\x12\n\ntest_files\x18\x07 \x03(\t\"H\n\x16ListExecutionsResponse\x12.\n\nexecutions\x18\x01 \x03(\x0b\x32\x1a.proof_replay.v1.Execution2\xfa\x03\n\x08\x45vidence\x12\x61\n\x0e\x42\x65ginRecording\x12&.proof_replay.v1.BeginRecordingRequest\x1a\'.proof_replay.v1.BeginRecordingResponse\x12\x66\n\x0fSubmitRecording\x12\'.proof_replay.v1.SubmitRecordingRequest\x1a(.proof_replay.v1.SubmitRecordingResponse(\x01\x12Z\n\x0b\x41\x64\x64\x43overage\x12#.proof_replay.v1.AddCoverageRequest\x1a$.proof_replay.v1.AddCoverageResponse(\x01\x12\x64\n\x0fListTestResults\x12\'.proof_replay.v1.ListTestResultsRequest\x1a(.proof_replay.v1.ListTestResultsResponse\x12\x61\n\x0eListExecutions\x12&.proof_replay.v1.ListExecutionsRequest\x1a\'.proof_replay.v1.ListExecutionsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,18 +45,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TESTRUNSUMMARY']._serialized_end=636
   _globals['_SUBMITRECORDINGRESPONSE']._serialized_start=638
   _globals['_SUBMITRECORDINGRESPONSE']._serialized_end=715
-  _globals['_LISTTESTRESULTSREQUEST']._serialized_start=717
-  _globals['_LISTTESTRESULTSREQUEST']._serialized_end=794
-  _globals['_TESTRESULT']._serialized_start=796
-  _globals['_TESTRESULT']._serialized_end=870
-  _globals['_LISTTESTRESULTSRESPONSE']._serialized_start=872
-  _globals['_LISTTESTRESULTSRESPONSE']._serialized_end=943
-  _globals['_LISTEXECUTIONSREQUEST']._serialized_start=945
-  _globals['_LISTEXECUTIONSREQUEST']._serialized_end=1021
-  _globals['_EXECUTION']._serialized_start=1023
-  _globals['_EXECUTION']._serialized_end=1143
-  _globals['_LISTEXECUTIONSRESPONSE']._serialized_start=1145
-  _globals['_LISTEXECUTIONSRESPONSE']._serialized_end=1217
-  _globals['_EVIDENCE']._serialized_start=1220
-  _globals['_EVIDENCE']._serialized_end=1634
+  _globals['_COVERAGEHEADER']._serialized_start=717
+  _globals['_COVERAGEHEADER']._serialized_end=770
+  _globals['_ADDCOVERAGEREQUEST']._serialized_start=773
+  _globals['_ADDCOVERAGEREQUEST']._serialized_end=902
+  _globals['_ADDCOVERAGERESPONSE']._serialized_start=904
+  _globals['_ADDCOVERAGERESPONSE']._serialized_end=989
+  _globals['_LISTTESTRESULTSREQUEST']._serialized_start=991
+  _globals['_LISTTESTRESULTSREQUEST']._serialized_end=1068
+  _globals['_TESTRESULT']._serialized_start=1070
+  _globals['_TESTRESULT']._serialized_end=1144
+  _globals['_LISTTESTRESULTSRESPONSE']._serialized_start=1146
+  _globals['_LISTTESTRESULTSRESPONSE']._serialized_end=1217
+  _globals['_LISTEXECUTIONSREQUEST']._serialized_start=1219
+  _globals['_LISTEXECUTIONSREQUEST']._serialized_end=1295
+  _globals['_EXECUTION']._serialized_start=1297
+  _globals['_EXECUTION']._serialized_end=1417
+  _globals['_LISTEXECUTIONSRESPONSE']._serialized_start=1419
+  _globals['_LISTEXECUTIONSRESPONSE']._serialized_end=1491
+  _globals['_EVIDENCE']._serialized_start=1494
+  _globals['_EVIDENCE']._serialized_end=2000
 # @@protoc_insertion_point(module_scope)

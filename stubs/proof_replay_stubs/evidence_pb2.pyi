@@ -221,6 +221,90 @@ class SubmitRecordingResponse(_message.Message):
 Global___SubmitRecordingResponse: _TypeAlias = SubmitRecordingResponse  # noqa: Y015
 
 @_typing.final
+class CoverageHeader(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    TOTAL_BYTES_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    total_bytes: _builtins.int
+    """Optional: the size of all chunks together, so that too much is refused at once."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        total_bytes: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id", "total_bytes", b"total_bytes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CoverageHeader: _TypeAlias = CoverageHeader  # noqa: Y015
+
+@_typing.final
+class AddCoverageRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HEADER_FIELD_NUMBER: _builtins.int
+    CHUNK_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def header(self) -> Global___CoverageHeader: ...
+    @_builtins.property
+    def chunk(self) -> Global___RecordingChunk:
+        """Each name is one JSON document."""
+
+    def __init__(
+        self,
+        *,
+        header: Global___CoverageHeader | None = ...,
+        chunk: Global___RecordingChunk | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "header", b"header", "part", b"part"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "header", b"header", "part", b"part"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_part: _TypeAlias = _typing.Literal["header", "chunk"]  # noqa: Y015
+    _WhichOneofArgType_part: _TypeAlias = _typing.Literal["part", b"part"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_part) -> _WhichOneofReturnType_part | None: ...
+
+Global___AddCoverageRequest: _TypeAlias = AddCoverageRequest  # noqa: Y015
+
+@_typing.final
+class AddCoverageResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    FUNCTIONS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """ListExecutions takes this as its `test_run_id`."""
+    files: _builtins.int
+    """How many files, and how many functions and tests in them, were seen to run."""
+    functions: _builtins.int
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One line for each script that was left out."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        files: _builtins.int = ...,
+        functions: _builtins.int = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "functions", b"functions", "id", b"id", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddCoverageResponse: _TypeAlias = AddCoverageResponse  # noqa: Y015
+
+@_typing.final
 class ListTestResultsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

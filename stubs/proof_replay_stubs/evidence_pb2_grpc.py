@@ -45,6 +45,11 @@ class EvidenceStub:
                 request_serializer=proof__replay_dot_v1_dot_evidence__pb2.SubmitRecordingRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_evidence__pb2.SubmitRecordingResponse.FromString,
                 _registered_method=True)
+        self.AddCoverage = channel.stream_unary(
+                '/proof_replay.v1.Evidence/AddCoverage',
+                request_serializer=proof__replay_dot_v1_dot_evidence__pb2.AddCoverageRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_evidence__pb2.AddCoverageResponse.FromString,
+                _registered_method=True)
         self.ListTestResults = channel.unary_unary(
                 '/proof_replay.v1.Evidence/ListTestResults',
                 request_serializer=proof__replay_dot_v1_dot_evidence__pb2.ListTestResultsRequest.SerializeToString,
@@ -70,6 +75,14 @@ class EvidenceServicer:
 
     def SubmitRecording(self, request_iterator, context):
         """Takes a finished recording: one header, then chunks. A recording sent twice is stored once.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddCoverage(self, request_iterator, context):
+        """Takes raw V8 coverage JSON, with or without Node's source-map cache: one header, then chunks.
+        It gives the call counts of functions, and proves no statement. The same coverage sent twice is stored once.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -101,6 +114,11 @@ def add_EvidenceServicer_to_server(servicer, server):
                     servicer.SubmitRecording,
                     request_deserializer=proof__replay_dot_v1_dot_evidence__pb2.SubmitRecordingRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_evidence__pb2.SubmitRecordingResponse.SerializeToString,
+            ),
+            'AddCoverage': grpc.stream_unary_rpc_method_handler(
+                    servicer.AddCoverage,
+                    request_deserializer=proof__replay_dot_v1_dot_evidence__pb2.AddCoverageRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_evidence__pb2.AddCoverageResponse.SerializeToString,
             ),
             'ListTestResults': grpc.unary_unary_rpc_method_handler(
                     servicer.ListTestResults,
@@ -168,6 +186,33 @@ class Evidence:
             '/proof_replay.v1.Evidence/SubmitRecording',
             proof__replay_dot_v1_dot_evidence__pb2.SubmitRecordingRequest.SerializeToString,
             proof__replay_dot_v1_dot_evidence__pb2.SubmitRecordingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddCoverage(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/proof_replay.v1.Evidence/AddCoverage',
+            proof__replay_dot_v1_dot_evidence__pb2.AddCoverageRequest.SerializeToString,
+            proof__replay_dot_v1_dot_evidence__pb2.AddCoverageResponse.FromString,
             options,
             channel_credentials,
             insecure,

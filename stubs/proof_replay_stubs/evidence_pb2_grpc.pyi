@@ -37,6 +37,10 @@ class EvidenceStub:
     """Notes the tree, and writes the statements to probe into the recording's folder."""
     SubmitRecording: _grpc.StreamUnaryMultiCallable[_evidence_pb2.SubmitRecordingRequest, _evidence_pb2.SubmitRecordingResponse]
     """Takes a finished recording: one header, then chunks. A recording sent twice is stored once."""
+    AddCoverage: _grpc.StreamUnaryMultiCallable[_evidence_pb2.AddCoverageRequest, _evidence_pb2.AddCoverageResponse]
+    """Takes raw V8 coverage JSON, with or without Node's source-map cache: one header, then chunks.
+    It gives the call counts of functions, and proves no statement. The same coverage sent twice is stored once.
+    """
     ListTestResults: _grpc.UnaryUnaryMultiCallable[_evidence_pb2.ListTestResultsRequest, _evidence_pb2.ListTestResultsResponse]
     """Lists the results of the tests in one test run."""
     ListExecutions: _grpc.UnaryUnaryMultiCallable[_evidence_pb2.ListExecutionsRequest, _evidence_pb2.ListExecutionsResponse]
@@ -51,6 +55,10 @@ class EvidenceAsyncStub(EvidenceStub):
     """Notes the tree, and writes the statements to probe into the recording's folder."""
     SubmitRecording: _aio.StreamUnaryMultiCallable[_evidence_pb2.SubmitRecordingRequest, _evidence_pb2.SubmitRecordingResponse]  # type: ignore[assignment]
     """Takes a finished recording: one header, then chunks. A recording sent twice is stored once."""
+    AddCoverage: _aio.StreamUnaryMultiCallable[_evidence_pb2.AddCoverageRequest, _evidence_pb2.AddCoverageResponse]  # type: ignore[assignment]
+    """Takes raw V8 coverage JSON, with or without Node's source-map cache: one header, then chunks.
+    It gives the call counts of functions, and proves no statement. The same coverage sent twice is stored once.
+    """
     ListTestResults: _aio.UnaryUnaryMultiCallable[_evidence_pb2.ListTestResultsRequest, _evidence_pb2.ListTestResultsResponse]  # type: ignore[assignment]
     """Lists the results of the tests in one test run."""
     ListExecutions: _aio.UnaryUnaryMultiCallable[_evidence_pb2.ListExecutionsRequest, _evidence_pb2.ListExecutionsResponse]  # type: ignore[assignment]
@@ -74,6 +82,16 @@ class EvidenceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_evidence_pb2.SubmitRecordingResponse, _abc.Awaitable[_evidence_pb2.SubmitRecordingResponse]]:
         """Takes a finished recording: one header, then chunks. A recording sent twice is stored once."""
+
+    @_abc_1.abstractmethod
+    def AddCoverage(
+        self,
+        request_iterator: _MaybeAsyncIterator[_evidence_pb2.AddCoverageRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_evidence_pb2.AddCoverageResponse, _abc.Awaitable[_evidence_pb2.AddCoverageResponse]]:
+        """Takes raw V8 coverage JSON, with or without Node's source-map cache: one header, then chunks.
+        It gives the call counts of functions, and proves no statement. The same coverage sent twice is stored once.
+        """
 
     @_abc_1.abstractmethod
     def ListTestResults(

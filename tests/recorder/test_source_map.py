@@ -1,10 +1,12 @@
-"""The recorder's decoder, against maps made by an independent encoder."""
+"""The recorder's decoder and the daemon's, against maps made by an independent encoder."""
 
 import json
 import random
 
+import msgspec
 import pytest
 
+from proof_replay_server.evidence.source_maps import SourceMap, segments_of
 from support.project import REPOSITORY
 
 DECODER = REPOSITORY / "clients" / "recorder" / "proof_replay_recorder" / "source-map.cjs"
@@ -60,3 +62,5 @@ def test_random_maps_decode_to_their_segments(project, make):
     """
     output = project.run("node", "-e", script, DECODER, stdin=json.dumps([case[0] for case in cases])).stdout
     assert [list(map(tuple, segments)) for segments in json.loads(output)] == [case[1] for case in cases]
+    for source_map, segments in cases:
+        assert list(segments_of(msgspec.convert(source_map, SourceMap))) == [s for s in segments if len(s) > 2]

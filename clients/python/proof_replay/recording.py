@@ -9,10 +9,10 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from proof_replay.child import Child
+from proof_replay.chunks import chunks_of
 from proof_replay.connection import call
 from proof_replay.conversion import from_message
 from proof_replay.errors import ProofReplayError
@@ -22,8 +22,6 @@ from proof_replay.roots import STATE_FOLDER
 from proof_replay.types import TestRunSummary
 from proof_replay_stubs import evidence_pb2 as pb
 from proof_replay_stubs.evidence_pb2_grpc import EvidenceStub
-
-_CHUNK_BYTES = 1024 * 1024
 
 
 @dataclass
@@ -93,7 +91,4 @@ def _parts(folder: Path, header: pb.RecordingHeader) -> Iterator[pb.SubmitRecord
         paths = sorted(folder.glob("*.ndjson"))
         header.total_bytes = sum(path.stat().st_size for path in paths)
         yield pb.SubmitRecordingRequest(header=header)
-        for path in paths:
-            with path.open("rb") as file:
-                for data in iter(partial(file.read, _CHUNK_BYTES), b""):
-                    yield pb.SubmitRecordingRequest(chunk=pb.RecordingChunk(name=path.name, data=data))
+        yield from (pb.SubmitRecordingRequest(chunk=chunk) for chunk in chunks_of(paths))

@@ -57,6 +57,14 @@ class TestRunSummary:
 
 
 @dataclass
+class AddedCoverage:
+    id: str
+    files: int
+    functions: int
+    warnings: list[str]
+
+
+@dataclass
 class TestResult:
     file: str
     name: list[str]

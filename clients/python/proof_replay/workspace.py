@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from proof_replay.chunks import chunks_of
 from proof_replay.connection import call, call_socket
 from proof_replay.conversion import from_message
+from proof_replay.errors import ProofReplayError
 from proof_replay.launcher import running_socket, wait_until_stopped
 from proof_replay.roots import find_root
-from proof_replay.types import DaemonStatus, Event, Execution, Scan, StartedRun, TestResult, Verdict
+from proof_replay.types import AddedCoverage, DaemonStatus, Event, Execution, Scan, StartedRun, TestResult, Verdict
 from proof_replay_stubs import daemon_pb2, evidence_pb2, graph_pb2, ledger_pb2, proof_pb2
 from proof_replay_stubs.daemon_pb2_grpc import DaemonStub
 from proof_replay_stubs.evidence_pb2_grpc import EvidenceStub
@@ -85,6 +87,22 @@ class Workspace:
         while page := call(self.root, lambda channel: LedgerStub(channel).ListEvents(request)).events:
             yield from (from_message(Event, event) for event in page)
             request.run_id, request.after_seq = page[-1].run_id, page[-1].seq
+
+    def add_coverage(self, folder: str | Path, run_id: str = "") -> AddedCoverage:
+        """Sends the JSON files of a NODE_V8_COVERAGE folder."""
+        paths = sorted(path for path in Path(folder).glob("*.json") if path.is_file())
+        if not paths:
+            raise ProofReplayError(f"{folder} is no folder with JSON files in it", "bad-input")
+        for path in paths:
+            # An error inside the stream would only cancel the call.
+            path.open("rb").close()
+        header = evidence_pb2.CoverageHeader(run_id=run_id, total_bytes=sum(path.stat().st_size for path in paths))
+
+        def parts() -> Iterator[evidence_pb2.AddCoverageRequest]:
+            yield evidence_pb2.AddCoverageRequest(header=header)
+            yield from (evidence_pb2.AddCoverageRequest(chunk=chunk) for chunk in chunks_of(paths))
+
+        return from_message(AddedCoverage, call(self.root, lambda channel: EvidenceStub(channel).AddCoverage(parts())))
 
     def test_results(self, test_run_id: str, run_id: str = "") -> list[TestResult]:
         def page(offset: int) -> Sequence[object]:

@@ -67,7 +67,9 @@ function afterAssignment(owner, name, listener) {
     configurable: true,
     enumerable: true,
     get: () => value,
-    set: (next) => listener((value = next)),
+    set(next) {
+      listener((value = next));
+    },
   });
 }
 

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from proof_replay_server.app.context import Context
+from proof_replay_server.app.executed import executed_events
 from proof_replay_server.app.runs import data_of, load_run, new_fact, seconds_of, snapshot_now
 from proof_replay_server.evidence.recording import Chunk, Recording, read_recording
 from proof_replay_server.evidence.test_runs import Command, Found, read_test_runs
@@ -25,8 +24,6 @@ from proof_replay_server.model.test_runs import Outcome, TestRun
 from proof_replay_server.model.trees import Delta, apply_delta
 from proof_replay_server.workspace.spool import Ending, SpooledRecording, spooled_recordings
 
-# The rest are in the test run's blob.
-_EXECUTIONS_IN_EVENT = 100
 # A client makes its folder a moment before it locks it.
 _UNCLAIMED_FOLDER_NS = 60 * 10**9
 
@@ -112,17 +109,9 @@ def _store(context: Context, run_id: str, command: Command, found: list[Found], 
     is_clean = (is_pass or exit_code == 0) and all(run.summary.finished and not run.summary.failed for run in stored)
     completed = TestCompleted(started.recording_id, started.command, started.stage, exit_code, stored)
     status = "passed" if is_clean else "failed"
-    events = [new_fact(run_id, EventType.TEST_COMPLETED, status, completed, f"{started.recording_id}_{key}")]
-    counts: Counter[str] = Counter()
-    for execution in (execution for entry in found for execution in entry.executions):
-        counts[execution.node_id] += execution.count
-    if counts:
-        busiest = counts.most_common(_EXECUTIONS_IN_EVENT)
-        listed = [{"nodeId": node_id, "count": count} for node_id, count in busiest]
-        data = {"count": len(counts), "executions": listed, "stage": started.stage}
-        executed = new_fact(run_id, EventType.NODE_EXECUTED, "observed", data)
-        events.insert(0, replace(executed, node_ids=tuple(node_id for node_id, _ in busiest)))
-    return context.events.append(*events)[-1]
+    event = new_fact(run_id, EventType.TEST_COMPLETED, status, completed, f"{started.recording_id}_{key}")
+    executions = (execution for entry in found for execution in entry.executions)
+    return context.events.append(*executed_events(run_id, executions, started.stage), event)[-1]
 
 
 def _summary(run: TestRun) -> TestRunSummary:

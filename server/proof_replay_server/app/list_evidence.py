@@ -3,25 +3,27 @@
 from collections.abc import Sequence
 
 from proof_replay_server.app.context import Context
-from proof_replay_server.app.runs import load_run, resolve_run_id
+from proof_replay_server.app.runs import Run, load_run, resolve_run_id
 from proof_replay_server.model.errors import NotFound
-from proof_replay_server.model.events import EventType, StoredTestRun, TestCompleted
+from proof_replay_server.model.events import CoverageAdded, EventType, StoredTestRun, TestCompleted
 from proof_replay_server.model.test_runs import Execution, TestResult
 
 _PAGE = 2000
 
 
 def list_test_results(context: Context, run_id: str, test_run_id: str, offset: int) -> Sequence[TestResult]:
-    return context.stored_test_run(_find(context, run_id, test_run_id).blob).results[offset:][:_PAGE]
+    run = load_run(context, resolve_run_id(context, run_id, may_be_closed=True))
+    return context.stored_test_run(_find(run, test_run_id).blob).results[offset:][:_PAGE]
 
 
 def list_executions(context: Context, run_id: str, test_run_id: str, offset: int) -> Sequence[Execution]:
-    stored = _find(context, run_id, test_run_id)
+    run = load_run(context, resolve_run_id(context, run_id, may_be_closed=True))
+    added = {coverage.id: coverage for _, coverage in run.all(EventType.COVERAGE_ADDED, CoverageAdded)}
+    stored = added.get(test_run_id) or _find(run, test_run_id)
     return context.blobs.get_value(stored.executions_blob, list[Execution])[offset:][:_PAGE]
 
 
-def _find(context: Context, run_id: str, test_run_id: str) -> StoredTestRun:
-    run = load_run(context, resolve_run_id(context, run_id, may_be_closed=True))
+def _find(run: Run, test_run_id: str) -> StoredTestRun:
     for _, completed in run.all(EventType.TEST_COMPLETED, TestCompleted):
         for stored in completed.test_runs:
             if stored.summary.id == test_run_id:

@@ -24,6 +24,7 @@ class EventType(StrEnum):
     TEST_STARTED = "test.started"
     TEST_COMPLETED = "test.completed"
     NODE_EXECUTED = "node.executed"
+    COVERAGE_ADDED = "coverage.added"
     EXCEPTION_RECORDED = "exception.recorded"
     VERIFICATION_PASSED = "verification.passed"
     VERIFICATION_FAILED = "verification.failed"
@@ -84,3 +85,9 @@ class TestCompleted(Struct, frozen=True, rename="camel"):
     stage: str
     exit_code: int | None
     test_runs: tuple[StoredTestRun, ...]
+
+
+class CoverageAdded(Struct, frozen=True, rename="camel"):
+    id: str
+    summary: str
+    executions_blob: str

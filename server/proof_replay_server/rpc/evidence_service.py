@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from proof_replay_server.app.add_coverage import add_coverage
 from proof_replay_server.app.begin_recording import begin_recording
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.ingest import submit_recording
@@ -38,6 +39,15 @@ class EvidenceService(EvidenceServicer):
         chunks = ((part.chunk.name, part.chunk.data) for part in parts)
         summaries = submit_recording(self._context, header.recording_id, ending, chunks, header.total_bytes)
         return pb.SubmitRecordingResponse(test_runs=fields_of(summaries))
+
+    @rpc
+    def AddCoverage(self, parts: Iterator[pb.AddCoverageRequest]) -> pb.AddCoverageResponse:
+        first = next(parts, None)
+        if first is None or not first.HasField("header"):
+            raise BadInput("coverage must begin with its header")
+        chunks = ((part.chunk.name, part.chunk.data) for part in parts)
+        added = add_coverage(self._context, first.header.run_id, chunks, first.header.total_bytes)
+        return pb.AddCoverageResponse(**added._asdict())
 
     @rpc
     def ListTestResults(self, request: pb.ListTestResultsRequest) -> pb.ListTestResultsResponse:
