@@ -115,12 +115,13 @@ def test_mocks_of_the_file_system_and_the_clock_neither_see_nor_break_the_record
 
 
 def test_a_change_with_more_probe_points_than_v8_lists_at_once(started):
-    body = "".join(f"  total += {number};\n" for number in range(1500))
-    started.write({"src/sum.js": f"exports.sum = (total) => {{\n{body}  if (total < 0) {{\n    return 0;\n  }}\n}};\n"})
-    started.append(TESTS, "test('sums', () => { require('../src/sum.js').sum(0); });\n")
+    step = "(total) => {\n" + "  total += 1;\n" * 48 + "},\n"
+    unrun = "(total) => {\n  return total;\n},\n"
+    started.write({"src/sum.js": f"exports.steps = [\n{step * 30}{unrun}];\n"})
+    started.append(TESTS, "test('sums', () => { require('../src/sum.js').steps.slice(0, 30).map((f) => f(0)); });\n")
     started.test()
     verdict = started.status()
-    assert verdict.lines("executed") == list(range(1, 1503))
+    assert verdict.lines("executed") == [1, *(line for line in range(2, 1502) if line % 50 not in (1, 2))]
     assert verdict.lines("not_executed") == [1503]
 
 

@@ -25,6 +25,8 @@ const JEST_PROGRAM = /\/node_modules\/jest(-cli|-worker)?\//;
 function record(directory) {
   // The thread of module hooks has no parent port. It compiles the project's code and runs none.
   if (!isMainThread && !parentPort) return;
+  // c8 and nyc start this beside the tests. How it ends says nothing about them.
+  if (process.execArgv.some((word) => word.includes("foreground-child watchdog"))) return;
   const recording = new Recording(directory);
   const isThread = !isMainThread;
   const entry = isThread ? "" : mainScript();
