@@ -32,7 +32,7 @@ def vitest():
 
 
 def mocha():
-    compare("Mocha with tsx, 16 files", "mocha11-tsx", 1.25, rows=14000)
+    compare("Mocha with tsx, 16 files", "mocha11-tsx", 1.25, rows=18000)
 
 
 def ava():
@@ -41,8 +41,8 @@ def ava():
 
 def jest():
     for name, setup_id in (("ts-jest 29", "jest29-ts-jest"), ("Jest 30 with Babel", "jest30-babel")):
-        compare(f"{name}, 4 of 32 files load the change", setup_id, 1.5, test_files=32, rows=1500)
-        compare(f"{name}, all 32 load it", setup_id, 2, test_files=32, rows=1500, loading_changed=32)
+        compare(f"{name}, 4 of 32 files load the change", setup_id, 1.5, test_files=32, rows=4000)
+        compare(f"{name}, all 32 load it", setup_id, 2, test_files=32, rows=4000, loading_changed=32)
 
 
 def large_change():
