@@ -29,6 +29,7 @@ class LedgerStub:
     """The append-only record of each run.
 
     In every service, an empty `run_id` in a request means the newest open run.
+    `agent:PROVIDER:SESSION` means that session's open cycle, and otherwise the same.
     Calls that add nothing to a run fall back to the newest run of all.
     """
 
@@ -54,6 +55,7 @@ class LedgerServicer:
     """The append-only record of each run.
 
     In every service, an empty `run_id` in a request means the newest open run.
+    `agent:PROVIDER:SESSION` means that session's open cycle, and otherwise the same.
     Calls that add nothing to a run fall back to the newest run of all.
     """
 
@@ -96,6 +98,7 @@ class Ledger:
     """The append-only record of each run.
 
     In every service, an empty `run_id` in a request means the newest open run.
+    `agent:PROVIDER:SESSION` means that session's open cycle, and otherwise the same.
     Calls that add nothing to a run fall back to the newest run of all.
     """
 

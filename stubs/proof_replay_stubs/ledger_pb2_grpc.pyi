@@ -30,6 +30,7 @@ class LedgerStub:
     """The append-only record of each run.
 
     In every service, an empty `run_id` in a request means the newest open run.
+    `agent:PROVIDER:SESSION` means that session's open cycle, and otherwise the same.
     Calls that add nothing to a run fall back to the newest run of all.
     """
 
@@ -47,6 +48,7 @@ class LedgerAsyncStub(LedgerStub):
     """The append-only record of each run.
 
     In every service, an empty `run_id` in a request means the newest open run.
+    `agent:PROVIDER:SESSION` means that session's open cycle, and otherwise the same.
     Calls that add nothing to a run fall back to the newest run of all.
     """
 
@@ -60,6 +62,7 @@ class LedgerServicer(metaclass=_abc_1.ABCMeta):
     """The append-only record of each run.
 
     In every service, an empty `run_id` in a request means the newest open run.
+    `agent:PROVIDER:SESSION` means that session's open cycle, and otherwise the same.
     Calls that add nothing to a run fall back to the newest run of all.
     """
 

@@ -48,7 +48,7 @@ def test_acknowledged_events_outlive_a_kill_and_come_back_in_order_across_pages(
     assert not started.status()["passed"]
 
 
-@pytest.mark.parametrize(("size", "cause"), [(2_000_000, "over 1 MiB"), (9_000_000, "over 4 MiB")])
+@pytest.mark.parametrize(("size", "cause"), [(2_000_000, "over 1 MiB"), (20_000_000, "over 17 MiB")])
 def test_an_oversized_event_is_refused(started, size, cause):
     with pytest.raises(ProofReplayError, match=cause):
         append(started, type="note", data_json=f'{{"text": "{"x" * size}"}}')

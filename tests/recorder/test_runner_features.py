@@ -247,7 +247,7 @@ def test_output_exit_code_and_coverage_report_equal_the_bare_run(project, under,
     assert bare.returncode
 
     def timeless(done):
-        text = re.sub(r"(Start at|Duration|Time:) .*| ?\(?[\d.]+ ?m?s\)?", "", done.stdout + done.stderr)
+        text = re.sub(r"\(node:\d+\)|(Start at|Duration|Time:) .*| ?\(?[\d.]+ ?m?s\)?", "", done.stdout + done.stderr)
         return sorted(text.splitlines())
 
     assert timeless(recorded) == timeless(bare)

@@ -12,6 +12,7 @@ from proof_replay.workspace import Workspace
 REPOSITORY = Path(__file__).resolve().parents[2]
 TOOLCHAINS = REPOSITORY / "tests" / "toolchains"
 PROOF_REPLAY = str(Path(sys.executable).parent / "proof-replay")
+NOT_INHERITED = ("NODE_", "PROOF_REPLAY", "GIT_", "npm_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "COPILOT_")
 
 
 class Project:
@@ -20,7 +21,7 @@ class Project:
         home.mkdir(exist_ok=True)
         self.root = root.resolve()
         self.workspace = Workspace(root)
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("NODE_", "PROOF_REPLAY", "GIT_", "npm_"))}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
         self.env = inherited | {"HOME": str(home), "npm_config_update_notifier": "false", "NO_COLOR": "1"}
 
     def write(self, files):

@@ -1,12 +1,14 @@
 """Calls to the daemon. No gRPC error gets past this module."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import grpc
 
-from proof_replay.errors import ProofReplayError
+from proof_replay.errors import DaemonGone, ProofReplayError
+from proof_replay.file_channel import FileChannel
 from proof_replay.launcher import ensure_daemon
 
 T = TypeVar("T")
@@ -18,15 +20,15 @@ _ATTEMPTS = 3
 def call(root: Path, request: Callable[[grpc.Channel], T]) -> T:
     """Starts the daemon if need be. `request` is made again if the daemon goes away under it."""
     for _ in range(_ATTEMPTS - 1):
-        try:
-            return call_socket(ensure_daemon(root), request)
-        except ProofReplayError as error:
-            if not isinstance(error.__cause__, grpc.RpcError) or error.slug != "daemon-unavailable":
-                raise
-    return call_socket(ensure_daemon(root), request)
+        with suppress(DaemonGone):
+            return call_once(root, request)
+    return call_once(root, request)
 
 
-def call_socket(socket: str, request: Callable[[grpc.Channel], T]) -> T:
+def call_once(root: Path, request: Callable[[grpc.Channel], T]) -> T:
+    socket = ensure_daemon(root)
+    if socket is None:
+        return request(cast(grpc.Channel, FileChannel(root)))
     channel = grpc.insecure_channel(f"unix:{socket}", _OPTIONS)
     try:
         return request(channel)
@@ -35,7 +37,7 @@ def call_socket(socket: str, request: Callable[[grpc.Channel], T]) -> T:
         if slug := dict(metadata).get("proof-replay-error"):
             raise ProofReplayError(error.details() or "", slug) from error
         if error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
-            raise ProofReplayError("the request is over 4 MiB", "bad-input") from error
-        raise ProofReplayError(f"the daemon did not answer: {error.details()}", "daemon-unavailable") from error
+            raise ProofReplayError("the request is over 17 MiB", "bad-input") from error
+        raise DaemonGone(f"the daemon did not answer: {error.details()}", "daemon-unavailable") from error
     finally:
         channel.close()

@@ -20,6 +20,8 @@ def from_message(kind: type[T], message: Any) -> T:
             value = [item if item_kind is str else from_message(item_kind, item) for item in value]
         elif type(None) in get_args(field.type) and not message.HasField(field.name):
             value = None
+        elif nested := next(filter(is_dataclass, (field.type, *get_args(field.type))), None):
+            value = from_message(nested, value)  # type: ignore[arg-type]
         values[field.name] = value
     return kind(**values)
 

@@ -1,4 +1,4 @@
-"""The one error that the client raises."""
+"""The errors that the client raises."""
 
 
 class ProofReplayError(Exception):
@@ -7,3 +7,7 @@ class ProofReplayError(Exception):
     def __init__(self, message: str, slug: str) -> None:
         super().__init__(message)
         self.slug = slug
+
+
+class DaemonGone(ProofReplayError):
+    """It went away during a call, which may be made again."""

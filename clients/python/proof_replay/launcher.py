@@ -1,7 +1,6 @@
 """Finds the daemon's process, starts it, and waits for it to end."""
 
 import fcntl
-import json
 import os
 import socket
 import subprocess
@@ -22,26 +21,34 @@ def daemon_command(root: Path) -> list[str]:
 
 
 def running_socket(root: Path) -> str | None:
+    path = _published_socket(root)
     try:
-        address = json.loads((root / STATE_FOLDER / "daemon.json").read_bytes())
-        if address["root"] != str(root) or os.stat(address["socket"]).st_uid != os.getuid():
+        if path is None or os.stat(path).st_uid != os.getuid():
             return None
         with socket.socket(socket.AF_UNIX) as probe:
-            probe.connect(address["socket"])
-    except (OSError, ValueError, LookupError, TypeError):
+            probe.connect(path)
+    except (OSError, ValueError):
         return None
-    return str(address["socket"])
+    return path
 
 
-def ensure_daemon(root: Path) -> str:
-    """The daemon's socket. Any number of clients may race here: the lock lets one daemon live."""
+def is_serving(root: Path) -> bool:
+    """This holds in a sandbox too."""
+    return _published_socket(root) is not None and _is_locked(root)
+
+
+def ensure_daemon(root: Path) -> str | None:
+    """The daemon's socket, or None if it runs out of reach. Clients may race here: the lock lets one daemon live."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while (found := running_socket(root)) is None:
+        if is_serving(root):
+            return None
         if time.monotonic() > deadline:
             raise ProofReplayError("the daemon does not answer: see `proof-replay daemon logs`", "daemon-unavailable")
         if _is_locked(root):
             time.sleep(_POLL_SECONDS)
         else:
+            _refuse_in_sandbox()
             _launch(root)
     return found
 
@@ -52,6 +59,26 @@ def wait_until_stopped(root: Path) -> None:
         if time.monotonic() > deadline:
             raise ProofReplayError("the daemon has not stopped: see `proof-replay daemon logs`", "daemon-unavailable")
         time.sleep(_POLL_SECONDS)
+
+
+def _published_socket(root: Path) -> str | None:
+    try:
+        path, _, served_root = os.fsdecode((root / STATE_FOLDER / "daemon.address").read_bytes()).partition("\n")
+    except OSError:
+        return None
+    return path if served_root == str(root) else None
+
+
+def _refuse_in_sandbox() -> None:
+    try:
+        with socket.socket(socket.AF_UNIX) as probe:
+            # The kernel picks an abstract name.
+            probe.bind("")
+    except PermissionError as error:
+        cause = "sockets are blocked here and no daemon is running: run `proof-replay daemon start` outside the sandbox"
+        raise ProofReplayError(cause, "daemon-unavailable") from error
+    except OSError:
+        return
 
 
 def _is_locked(root: Path) -> bool:

@@ -7,9 +7,16 @@ from pathlib import Path
 
 import proof_replay_recorder
 
-_RECORDER = Path(proof_replay_recorder.__file__).resolve().parent
-_ESCAPED = str(_RECORDER / "preload.cjs").replace("\\", "\\\\").replace('"', '\\"')
-PRELOAD = f'--require "{_ESCAPED}"'
+RECORDER = Path(proof_replay_recorder.__file__).resolve().parent
+
+
+def require_option(script: Path) -> str:
+    """For NODE_OPTIONS."""
+    escaped = str(script).replace("\\", "\\\\").replace('"', '\\"')
+    return f'--require "{escaped}"'
+
+
+PRELOAD = require_option(RECORDER / "preload.cjs")
 
 
 def recorder_environment(recording: Path) -> dict[str, str]:
@@ -24,10 +31,14 @@ def recorder_environment(recording: Path) -> dict[str, str]:
     return environment
 
 
+def shim_text(preload: str, recording: str = "") -> str:
+    settings = f"#!/bin/sh\nrecording={shlex.quote(recording)}\npreload={shlex.quote(preload)}\n"
+    return settings + (RECORDER / "node-shim.sh").read_text()
+
+
 def _write_shim(recording: Path) -> Path:
     folder = recording / "bin"
     folder.mkdir()
-    settings = f"#!/bin/sh\nrecording={shlex.quote(str(recording))}\npreload={shlex.quote(PRELOAD)}\n"
-    (folder / "node").write_text(settings + (_RECORDER / "node-shim.sh").read_text())
+    (folder / "node").write_text(shim_text(PRELOAD, str(recording)))
     (folder / "node").chmod(0o700)
     return folder

@@ -2,22 +2,25 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from proof_replay.chunks import chunks_of
-from proof_replay.connection import call, call_socket
+from proof_replay.connection import call, call_once
 from proof_replay.conversion import from_message
-from proof_replay.errors import ProofReplayError
-from proof_replay.launcher import running_socket, wait_until_stopped
+from proof_replay.errors import DaemonGone, ProofReplayError
+from proof_replay.launcher import is_serving, wait_until_stopped
 from proof_replay.roots import find_root
+from proof_replay.session_types import Session
 from proof_replay.types import AddedCoverage, DaemonStatus, Event, Execution, Scan, StartedRun, TestResult, Verdict
-from proof_replay_stubs import daemon_pb2, evidence_pb2, graph_pb2, ledger_pb2, proof_pb2
+from proof_replay_stubs import daemon_pb2, evidence_pb2, graph_pb2, ledger_pb2, proof_pb2, sessions_pb2
 from proof_replay_stubs.daemon_pb2_grpc import DaemonStub
 from proof_replay_stubs.evidence_pb2_grpc import EvidenceStub
 from proof_replay_stubs.graph_pb2_grpc import GraphStub
 from proof_replay_stubs.ledger_pb2_grpc import LedgerStub
 from proof_replay_stubs.proof_pb2_grpc import ProofStub
+from proof_replay_stubs.sessions_pb2_grpc import SessionsStub
 
 T = TypeVar("T")
 
@@ -32,15 +35,16 @@ class Workspace:
 
     def daemon_status(self) -> DaemonStatus | None:
         """None if no daemon is running. This starts none."""
-        return self.start_daemon() if running_socket(self.root) else None
+        return self.start_daemon() if is_serving(self.root) else None
 
     def stop_daemon(self) -> bool:
         """False if none was running."""
-        socket = running_socket(self.root)
-        if socket:
-            call_socket(socket, lambda channel: DaemonStub(channel).Stop(daemon_pb2.StopRequest()))
-            wait_until_stopped(self.root)
-        return socket is not None
+        if not is_serving(self.root):
+            return False
+        with suppress(DaemonGone):
+            call_once(self.root, lambda channel: DaemonStub(channel).Stop(daemon_pb2.StopRequest()))
+        wait_until_stopped(self.root)
+        return True
 
     def scan(self, *, write_default_config: bool = False) -> Scan:
         request = graph_pb2.ScanRequest(write_default_config=write_default_config)
@@ -117,6 +121,25 @@ class Workspace:
             return call(self.root, lambda channel: EvidenceStub(channel).ListExecutions(request)).executions
 
         return _all_pages(Execution, page)
+
+    def sessions(self) -> Iterator[Session]:
+        request = sessions_pb2.ListSessionsRequest()
+        while (page := call(self.root, lambda channel: SessionsStub(channel).ListSessions(request))).sessions:
+            yield from (from_message(Session, session) for session in page.sessions)
+            request.after_seq = page.after_seq
+
+    def session(self, session_id: str) -> Session:
+        request = sessions_pb2.GetSessionRequest(session_id=session_id)
+        return from_message(Session, call(self.root, lambda channel: SessionsStub(channel).GetSession(request)).session)
+
+    def attach(self, provider: str, prompt: str, external_session_id: str = "") -> str:
+        """The id of the cycle's run. With no session named it is empty, and the agent's next hook opens the cycle."""
+        request = sessions_pb2.AttachRequest(provider=provider, external_session_id=external_session_id, prompt=prompt)
+        return call(self.root, lambda channel: SessionsStub(channel).Attach(request)).run_id
+
+    def detach(self, provider: str, external_session_id: str = "") -> list[str]:
+        request = sessions_pb2.DetachRequest(provider=provider, external_session_id=external_session_id)
+        return list(call(self.root, lambda channel: SessionsStub(channel).Detach(request)).session_ids)
 
 
 def _all_pages(kind: type[T], page: Callable[[int], Sequence[object]]) -> list[T]:

@@ -9,6 +9,7 @@ const RECORDING_VARIABLE = "PROOF_REPLAY_RECORDING";
 // Holds the NODE_OPTIONS that the parent meant the child to have.
 const INJECTED_VARIABLE = "PROOF_REPLAY_INJECTED";
 const PRELOAD = `--require "${`${__dirname}/preload.cjs`.replace(/["\\]/g, "\\$&")}"`;
+const AMBIENT_PRELOAD = /--require "[^"]*\/proof-replay\/agent-shell\.cjs"/;
 // Enough for any script that starts another runtime.
 const SCRIPT_LENGTH = 2000;
 
@@ -32,7 +33,7 @@ function followChildren(recording) {
       // Under the permission model, Node could not read the preload and would not start.
       if ([...args, options ?? ""].some((word) => /--(experimental-)?permission\b/.test(word))) {
         recording.write("blind", { reason: "it may have run under Node's permission model" });
-        return { ...environment, NODE_OPTIONS: options?.replace(PRELOAD, "") };
+        return { ...environment, NODE_OPTIONS: options?.replace(PRELOAD, "").replace(AMBIENT_PRELOAD, "") };
       }
       if (environment[RECORDING_VARIABLE] && options?.includes(PRELOAD)) return undefined;
       return {
@@ -79,6 +80,6 @@ function restoreEnvironment() {
   if (options !== undefined) process.env.NODE_OPTIONS = options;
 }
 
-module.exports = { followChildren };
+module.exports = { followChildren, PRELOAD };
 
 //# sourceURL=proof-replay:children.cjs

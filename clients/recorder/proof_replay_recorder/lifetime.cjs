@@ -30,8 +30,9 @@ function recordStart(recording, { entry, isTool, isThread }) {
 /**
  * @param {Recording} recording
  * @param {() => void} beforeExit
+ * @param {(exitCode: number) => void} [onEnded]
  */
-function recordEnd(recording, beforeExit) {
+function recordEnd(recording, beforeExit, onEnded) {
   let ended = false;
   /** @type {{calledExit?: true, exitCaller?: string}} */
   let cause = {};
@@ -40,6 +41,7 @@ function recordEnd(recording, beforeExit) {
     ended = true;
     recording.guard(beforeExit)();
     recording.write("exit", { code: Number(code) || 0, endedAt: wallClock(), ...cause });
+    onEnded?.(Number(code) || 0);
   });
   const noteCause = recording.guard(() => (cause = exitCause(recording)));
   const noteCrash = recording.guard((/** @type {unknown} */ error) => {

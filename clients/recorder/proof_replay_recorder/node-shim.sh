@@ -1,5 +1,5 @@
 # Stands first on PATH as `node`, since NODE_OPTIONS=... in a script or an .npmrc would drop the recorder.
-# The lines above set $recording and $preload.
+# The lines above set $preload, and $recording unless this is an agent's shell.
 export PROOF_REPLAY_RECORDING="${PROOF_REPLAY_RECORDING:-$recording}"
 case "$NODE_OPTIONS" in
   *"$preload"*) ;;
@@ -10,7 +10,7 @@ set -f
 IFS=:
 for folder in $PATH; do
   case "$folder" in
-    */.proof-replay/spool/*) ;;
+    */.proof-replay/spool/* | */proof-replay/bin) ;;
     *) [ -f "$folder/node" ] && [ -x "$folder/node" ] && exec "$folder/node" "$@" ;;
   esac
 done

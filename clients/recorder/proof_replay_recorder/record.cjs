@@ -21,8 +21,18 @@ const TOOL = new RegExp(
 const RUNNER_MODULE = /\/(jest-circus\/(build\/)?runner\.js|jest-watcher\/build\/index\.js|mocha\/lib\/mocha\.c?js)$/;
 const JEST_PROGRAM = /\/node_modules\/jest(-cli|-worker)?\//;
 
-/** @param {string} directory */
-function record(directory) {
+// Set on `process`, since two installations may each have their preload in NODE_OPTIONS.
+const RECORDED = Symbol.for("proof-replay.recorded");
+
+const isRecorded = () => RECORDED in process;
+
+/**
+ * @param {string} directory
+ * @param {(exitCode: number) => void} [onEnded] Called once the last record is written.
+ */
+function record(directory, onEnded) {
+  if (isRecorded()) return;
+  Object.defineProperty(process, RECORDED, { value: true });
   // The thread of module hooks has no parent port. It compiles the project's code and runs none.
   if (!isMainThread && !parentPort) return;
   // c8 and nyc start this beside the tests. How it ends says nothing about them.
@@ -34,10 +44,11 @@ function record(directory) {
   const report = new Report(recording);
 
   recordStart(recording, { entry, isTool, isThread });
-  recordEnd(recording, () => {
+  const beforeExit = () => {
     for (const hook of report.beforeExit) hook();
     report.observer?.exiting();
-  });
+  };
+  recordEnd(recording, beforeExit, onEnded);
   recording.guard(followChildren)(recording);
   if (isTool) return;
   recording.guard(attachAdapters)(report, { entry, isThread });
@@ -77,6 +88,6 @@ function mainScript() {
   }
 }
 
-module.exports = { record };
+module.exports = { record, isRecorded };
 
 //# sourceURL=proof-replay:record.cjs

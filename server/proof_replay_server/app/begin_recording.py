@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 
+from proof_replay_server.agents.masking import masked
 from proof_replay_server.app.comparison import Comparison
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.ingest import collect_spool, started_event
@@ -21,12 +22,13 @@ def begin_recording(
     recording = SpooledRecording(context.state.spool, recording_id)
     if not argv:
         raise BadInput("the command is empty")
+    argv = [masked(word) for word in argv]
     if earlier := started_event(context, recording.id):
         return earlier.run_id
     collect_spool(context)
     run = load_run(context, resolve_run_id(context, run_id, may_be_closed=False))
     comparison = Comparison(context, run)
-    recording.write_plan(_plan(comparison))
+    recording.write_plan(plan_for(comparison))
     started = TestStarted(
         recording_id=recording.id,
         command=shlex.join(argv),
@@ -45,8 +47,8 @@ def refresh_plans(context: Context) -> None:
         # It may end meanwhile.
         with suppress(FileNotFoundError, BadInput):
             if recording.finished_passes() and (started := started_event(context, recording.id)):
-                recording.write_plan(_plan(Comparison(context, load_run(context, started.run_id))))
+                recording.write_plan(plan_for(Comparison(context, load_run(context, started.run_id))))
 
 
-def _plan(comparison: Comparison) -> bytes:
+def plan_for(comparison: Comparison) -> bytes:
     return encode_plan(comparison.now, comparison.statements(), seconds_of(comparison.run.events[0]) * 1000)

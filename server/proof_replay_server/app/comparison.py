@@ -6,23 +6,18 @@ from proof_replay_server.changes.change_set import statements_in
 from proof_replay_server.changes.file_kinds import Classifier
 from proof_replay_server.changes.test_code import CodeReader
 from proof_replay_server.model.changes import ChangedStatement
-from proof_replay_server.model.events import EventType, TestCompleted
-from proof_replay_server.model.test_runs import TestRun
-from proof_replay_server.model.trees import Delta, FileKind, apply_delta, delta_between, tree_of
+from proof_replay_server.model.trees import Delta, FileKind, Tree, apply_delta, delta_between, tree_of
 
 
 class Comparison:
-    def __init__(self, context: Context, run: Run) -> None:
+    def __init__(self, context: Context, run: Run, now: Tree | None = None) -> None:
         self.run = run
         self.sources = context.sources
-        self.now = tree_of(snapshot_now(context, run))
+        self.now = tree_of(snapshot_now(context, run)) if now is None else now
         self.delta = delta_between(run.baseline, self.now)
-        self.event_ids: dict[str, str] = {}
-        self.test_runs: list[TestRun] = []
-        for event, completed in run.all(EventType.TEST_COMPLETED, TestCompleted):
-            for stored in completed.test_runs:
-                self.test_runs.append(context.stored_test_run(stored.blob))
-                self.event_ids[stored.summary.id] = event.id
+        recorded = [(context.stored_test_run(blob), event_id) for blob, event_id in run.test_run_blobs()]
+        self.test_runs = [test_run for test_run, _ in recorded]
+        self.event_ids = {test_run.id: event_id for test_run, event_id in recorded}
         started = {path for test_run in self.test_runs for path in test_run.run_directly}
         imported = {path for test_run in self.test_runs for path in test_run.loaded - test_run.run_directly}
         interim = {path: digest for test_run in self.test_runs for path, digest in test_run.tree.items() if digest}

@@ -4,13 +4,15 @@ import threading
 from functools import lru_cache
 
 from proof_replay_server.app.live_index import LiveIndex
+from proof_replay_server.app.session_store import SessionStore
 from proof_replay_server.changes.sources import Sources
 from proof_replay_server.graph.index import Index
 from proof_replay_server.ledger.blobs import BlobStore
 from proof_replay_server.ledger.database import LedgerDatabase
 from proof_replay_server.ledger.events import EventLog
+from proof_replay_server.ledger.usage import UsageBook
 from proof_replay_server.model.test_runs import TestRun
-from proof_replay_server.model.trees import Tree
+from proof_replay_server.model.trees import Delta, Tree
 from proof_replay_server.workspace.ignore import IgnoreMatcher, IgnoreRules
 from proof_replay_server.workspace.scanner import Scanner
 from proof_replay_server.workspace.state import StateFolder
@@ -22,6 +24,8 @@ class Context:
         self._database = LedgerDatabase(state.ledger)
         self.events = EventLog(self._database)
         self.blobs = BlobStore(self._database)
+        self.usage = UsageBook(self._database)
+        self.sessions = SessionStore(self.events)
         self.scanner = Scanner(state.root, self.blobs.put_all)
         self.sources = Sources(self.blobs.get)
         self.index = Index(self.blobs.get)
@@ -30,6 +34,7 @@ class Context:
         self.ingestion_lock = threading.Lock()
         # Each of these takes a blob's hash. A blob never changes, so it is decoded once.
         self.stored_tree = lru_cache(maxsize=8)(self._stored_tree)
+        self.stored_delta = lru_cache(maxsize=256)(self._stored_delta)
         self.stored_matcher = lru_cache(maxsize=4)(self._stored_matcher)
         self.stored_test_run = lru_cache(maxsize=256)(self._stored_test_run)
 
@@ -39,6 +44,9 @@ class Context:
 
     def _stored_tree(self, digest: str) -> Tree:
         return self.blobs.get_value(digest, dict[str, str])
+
+    def _stored_delta(self, digest: str) -> Delta:
+        return self.blobs.get_value(digest, Delta)
 
     def _stored_matcher(self, digest: str) -> IgnoreMatcher:
         return IgnoreMatcher(self.blobs.get_value(digest, IgnoreRules))

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
+from proof_replay_server.agents.masking import masked
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.executed import executed_events
-from proof_replay_server.app.runs import data_of, load_run, new_fact, seconds_of, snapshot_now
+from proof_replay_server.app.runs import load_run, new_fact, seconds_of, snapshot_now
 from proof_replay_server.evidence.recording import Chunk, Recording, read_recording
 from proof_replay_server.evidence.test_runs import Command, Found, read_test_runs
 from proof_replay_server.model.errors import LedgerDamaged, NotFound
@@ -21,11 +22,13 @@ from proof_replay_server.model.events import (
     TestStarted,
 )
 from proof_replay_server.model.test_runs import Outcome, TestRun
-from proof_replay_server.model.trees import Delta, apply_delta
-from proof_replay_server.workspace.spool import Ending, SpooledRecording, spooled_recordings
+from proof_replay_server.model.trees import apply_delta
+from proof_replay_server.workspace.spool import AmbientStart, Ending, SpooledRecording, spooled_recordings
 
 # A client makes its folder a moment before it locks it.
 _UNCLAIMED_FOLDER_NS = 60 * 10**9
+# A runner in an agent's shell can hold no lock. After this long with no word, it is taken to have been killed.
+_SILENT_RUNNER_NS = 3600 * 10**9
 
 
 def started_event(context: Context, recording_id: str) -> Event | None:
@@ -48,22 +51,42 @@ def submit_recording(
             rest = read_test_runs(recording, command, context.index.outline, lambda pass_key: not pass_key)
             completed = _store(context, event.run_id, command, rest, "completed")
     spooled.remove()
-    return [stored.summary for stored in data_of(completed, TestCompleted).test_runs]
+    return [stored.summary for stored in completed.data(TestCompleted).test_runs]
 
 
-def collect_spool(context: Context) -> None:
-    """So that no test stays "running" once its client is gone, and a watcher's passes count while it runs."""
+def collect_spool(context: Context, ended_call: str = "") -> None:
+    """So that no test stays "running" once its client is gone, and a watcher's passes count while it runs.
+
+    `ended_call` is an agent's command that has ended, with all that it started.
+    """
     for spooled in spooled_recordings(context.state.spool):
         # Another call may collect it first. A broken chain is reported by the calls that use its run.
         with suppress(FileNotFoundError, LedgerDamaged):
-            if not spooled.is_abandoned():
-                _collect_passes(context, spooled)
-                continue
             ended_ns = spooled.last_written_ns()
-            if started_event(context, spooled.id):
+            idle_ns = time.time_ns() - ended_ns
+            if ambient := spooled.ambient_start():
+                _adopt(context, spooled, ambient)
+                is_over = spooled.has_ending() or ambient.call.tool_use_id == ended_call or idle_ns > _SILENT_RUNNER_NS
+            else:
+                is_over = spooled.is_abandoned()
+            if not is_over:
+                _collect_passes(context, spooled)
+            elif started_event(context, spooled.id):
                 submit_recording(context, spooled.id, spooled.ending(), spooled.chunks(), spooled.size(), ended_ns)
-            elif time.time_ns() - ended_ns > _UNCLAIMED_FOLDER_NS:
+            elif idle_ns > _UNCLAIMED_FOLDER_NS:
                 spooled.remove()
+
+
+def _adopt(context: Context, spooled: SpooledRecording, ambient: AmbientStart) -> None:
+    call = ambient.call
+    started = TestStarted(
+        spooled.id, call.command, tuple(map(masked, ambient.argv)), ambient.cwd, "", call.tree_blob, True
+    )
+    with context.ingestion_lock:
+        is_ours = call.run_id.startswith("run_") and context.events.has_run(call.run_id)
+        if is_ours and not started_event(context, spooled.id):
+            key = f"{spooled.id}_started"
+            context.events.append(new_fact(call.run_id, EventType.TEST_STARTED, "running", started, key))
 
 
 def _collect_passes(context: Context, spooled: SpooledRecording) -> None:
@@ -77,7 +100,7 @@ def _collect_passes(context: Context, spooled: SpooledRecording) -> None:
 
 def _command(context: Context, event: Event, ending: Ending, ended_ns: int) -> Command:
     run = load_run(context, event.run_id)
-    started = data_of(event, TestStarted)
+    started = event.data(TestStarted)
     return Command(
         started=started,
         started_ns=int(seconds_of(event) * 1e9),
@@ -85,7 +108,7 @@ def _command(context: Context, event: Event, ending: Ending, ended_ns: int) -> C
         exit_code=ending.exit_code,
         interruption=ending.interruption,
         baseline=run.baseline,
-        before=apply_delta(run.baseline, context.blobs.get_value(started.tree_blob, Delta)),
+        before=apply_delta(run.baseline, context.stored_delta(started.tree_blob)),
         after=snapshot_now(context, run),
     )
 

@@ -9,8 +9,17 @@ import msgspec
 
 from proof_replay_server.app.context import Context
 from proof_replay_server.model.errors import NotFound
-from proof_replay_server.model.events import FACT_ID_PREFIX, Event, EventType, NewEvent, Origin, TaskStarted
+from proof_replay_server.model.events import (
+    FACT_ID_PREFIX,
+    Event,
+    EventType,
+    NewEvent,
+    Origin,
+    TaskStarted,
+    TestCompleted,
+)
 from proof_replay_server.model.trees import Snapshot, Tree
+from proof_replay_server.sessions.state import session_id_of
 
 T = TypeVar("T")
 
@@ -24,13 +33,28 @@ class Run:
     events: list[Event]
 
     def all(self, event_type: EventType, data_type: type[T]) -> list[tuple[Event, T]]:
-        return [(event, data_of(event, data_type)) for event in self.events if event.type == event_type]
+        return [(event, event.data(data_type)) for event in self.events if event.type == event_type]
+
+    def test_run_blobs(self) -> list[tuple[str, str]]:
+        """With the id of the event that recorded each. Those carried from earlier cycles come first."""
+        carried = self.started.cycle.carried if self.started.cycle else ()
+        completed = self.all(EventType.TEST_COMPLETED, TestCompleted)
+        return [
+            *((entry.blob, entry.event_id) for entry in carried),
+            *((stored.blob, event.id) for event, data in completed for stored in data.test_runs),
+        ]
 
 
 def resolve_run_id(context: Context, run_id: str, *, may_be_closed: bool) -> str:
-    """With no id given: the newest open run."""
-    if run_id:
-        if not context.events.has_run(run_id):
+    """With no id given: the newest open run. `agent:PROVIDER:SESSION` asks for that session's cycle first."""
+    if run_id.startswith("agent:"):
+        provider, _, external_id = run_id.removeprefix("agent:").partition(":")
+        with context.sessions.lock:
+            cycle = context.sessions.state(session_id_of(provider, external_id)).open_cycle
+        if cycle:
+            return cycle.run_id
+    elif run_id:
+        if not (run_id.startswith("run_") and context.events.has_run(run_id)):
             raise NotFound(f"there is no run {run_id!r} in this workspace")
         return run_id
     found = context.events.newest_run(open_only=True)
@@ -42,7 +66,7 @@ def resolve_run_id(context: Context, run_id: str, *, may_be_closed: bool) -> str
 
 def load_run(context: Context, run_id: str) -> Run:
     events = context.events.verified_facts(run_id)
-    started = data_of(events[0], TaskStarted)
+    started = events[0].data(TaskStarted)
     return Run(run_id, started, context.stored_tree(started.baseline_blob), events)
 
 
@@ -61,10 +85,6 @@ def new_fact(run_id: str, event_type: EventType, status: str, data: object, key:
         status=status,
         data_json=msgspec.json.encode(data).decode(),
     )
-
-
-def data_of(event: Event, data_type: type[T]) -> T:
-    return msgspec.json.decode(event.data_json, type=data_type)
 
 
 def seconds_of(event: Event) -> float:

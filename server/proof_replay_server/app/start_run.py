@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.runs import new_fact
+from proof_replay_server.model.config import Config
 from proof_replay_server.model.errors import BadInput
-from proof_replay_server.model.events import EventType, TaskStarted
+from proof_replay_server.model.events import Cycle, EventType, NewEvent, TaskStarted
 from proof_replay_server.model.limits import MAX_EVENT_BYTES, MIB
-from proof_replay_server.model.trees import tree_of
+from proof_replay_server.model.trees import Tree, tree_of
 from proof_replay_server.workspace.config_file import read_config
 from proof_replay_server.workspace.ignore import read_rules
 
@@ -20,15 +21,28 @@ def start_run(context: Context, prompt: str) -> tuple[str, list[str]]:
     if len(prompt.encode()) > MAX_EVENT_BYTES:
         raise BadInput(f"the prompt is over {MAX_EVENT_BYTES // MIB} MiB")
     config, warnings = read_config(context.state.config)
+    rules_blob, baseline = tree_under_new_rules(context, config)
+    started = opening_event(context, prompt, config, rules_blob, baseline)
+    context.events.append(started)
+    return started.run_id, warnings
+
+
+def tree_under_new_rules(context: Context, config: Config) -> tuple[str, Tree]:
+    """The blob of the ignore rules as they are now, and the tree under them."""
     rules_blob = context.blobs.put_value(read_rules(context.state.root, config.exclude))
-    baseline = tree_of(context.scanner.scan(context.stored_matcher(rules_blob)))
+    return rules_blob, tree_of(context.scanner.scan(context.stored_matcher(rules_blob)))
+
+
+def opening_event(
+    context: Context, prompt: str, config: Config, rules_blob: str, baseline: Tree, cycle: Cycle | None = None
+) -> NewEvent:
     started = TaskStarted(
         prompt=prompt,
         policy=config.proof_policy,
         source_extensions=config.source_extensions,
         baseline_blob=context.blobs.put_value(baseline),
         ignore_rules_blob=rules_blob,
+        cycle=cycle,
     )
     run_id = f"run_{datetime.now(UTC):%Y%m%d%H%M%S}_{secrets.token_hex(3)}"
-    context.events.append(new_fact(run_id, EventType.TASK_STARTED, "running", started))
-    return run_id, warnings
+    return new_fact(run_id, EventType.TASK_STARTED, "running", started)

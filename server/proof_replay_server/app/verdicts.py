@@ -4,11 +4,13 @@ from msgspec.structs import replace
 
 from proof_replay_server.app.comparison import Comparison
 from proof_replay_server.app.context import Context
+from proof_replay_server.app.delivery import store_delivery
 from proof_replay_server.app.facts import gather_facts
 from proof_replay_server.app.ingest import collect_spool
 from proof_replay_server.app.runs import Run, load_run, new_fact, resolve_run_id
 from proof_replay_server.model.errors import BadInput
 from proof_replay_server.model.events import EventType
+from proof_replay_server.model.session_events import CycleClosed, FileEdit
 from proof_replay_server.model.verdict import Verdict
 from proof_replay_server.proof.evaluate import evaluate, waive_test_changes, waive_unmeasured
 
@@ -36,9 +38,11 @@ def finish_run(
     }
     if verdict.passed:
         summary = "proven" if verdict.proven else "passed a lowered policy"
+        edits = [FileEdit(path, run.baseline.get(path), digest) for path, digest in comparison.delta.items()]
+        closed = CycleClosed(summary=summary, is_settled=True, delivery_blob=store_delivery(context, comparison, edits))
         closing = [
             new_fact(run.id, EventType.VERIFICATION_PASSED, "passed", outcome),
-            new_fact(run.id, EventType.TASK_COMPLETED, "completed", {"summary": summary}),
+            new_fact(run.id, EventType.TASK_COMPLETED, "completed", closed),
         ]
     else:
         summary = next(check.detail for check in verdict.checks if check.required and not check.passed)

@@ -24,7 +24,7 @@ def scripts_behind(argv: tuple[str, ...], cwd: str, tree: Tree, read_blob: ReadB
     if not (runners & _SCRIPT_RUNNERS or "--run" in words):
         return found
     manifests = sorted(path for path in tree if posixpath.basename(path) == "package.json")
-    scripts = [_scripts(read_blob(tree[path])) for path in manifests]
+    scripts = [scripts_in(read_blob(tree[path])) for path in manifests]
     pending = [_NPM_ALIASES.get(word, word) for word in words]
     seen = set()
     for word in pending:
@@ -46,7 +46,14 @@ def _words(lines: Iterable[str]) -> list[str]:
     return [word for line in lines for word in _WORD.findall(line)]
 
 
-def _scripts(manifest: bytes | None) -> dict[str, str]:
+def scripts_in(manifest: bytes | None) -> dict[str, str]:
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return {name: str(line) for name, line in json.loads(manifest or b"{}")["scripts"].items()}
     return {}
+
+
+def package_of(folder: str, tree: Tree) -> str:
+    """The nearest folder with a package.json, from `folder` upward. Else the root."""
+    while folder.strip("/.") and f"{folder}/package.json" not in tree:
+        folder = posixpath.dirname(folder)
+    return folder if folder.strip("/.") else ""

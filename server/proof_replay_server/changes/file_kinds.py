@@ -50,9 +50,12 @@ class Classifier:
             self._kinds[path] = self._classify(path)
         return self._kinds[path]
 
+    def has_code_extension(self, path: str) -> bool:
+        return is_script(path) or path.endswith(self._extensions)
+
     def kind_by_name(self, path: str) -> FileKind:
         *folders, name = path.split("/")
-        is_code = is_script(name) or name.endswith(self._extensions)
+        is_code = self.has_code_extension(name)
         if not is_code and _WELL_KNOWN_DOC.match(name) and "fixtures" not in path:
             return FileKind.DOCS
         # A package in a folder called `e2e` or `spec` still has a manifest.

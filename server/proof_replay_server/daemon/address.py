@@ -1,6 +1,5 @@
-"""Where the daemon listens. Clients read it from `.proof-replay/daemon.json`."""
+"""Where the daemon listens. Clients read it from `.proof-replay/daemon.address`."""
 
-import json
 import os
 import stat
 from pathlib import Path
@@ -28,8 +27,7 @@ def new_socket_path(root: Path) -> Path:
 
 
 def publish_address(state: StateFolder, socket: Path) -> None:
-    # The root is there so that a copy of the workspace does not talk to the original's daemon.
-    address = {"pid": os.getpid(), "socket": str(socket), "root": str(state.root)}
+    """The socket's path, a newline, and the root, so that a copy of the workspace does not use this daemon."""
     draft = state.address.with_suffix(".new")
-    draft.write_text(json.dumps(address))
+    draft.write_bytes(os.fsencode(f"{socket}\n{state.root}"))
     draft.replace(state.address)

@@ -2,7 +2,10 @@
 
 import fcntl
 import os
+import time
 from pathlib import Path
+
+_ATTEMPTS = 5
 
 
 class WorkspaceLock:
@@ -11,11 +14,15 @@ class WorkspaceLock:
         self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
 
     def acquire(self) -> bool:
-        try:
-            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True
+        # Clients take a shared lock for an instant, to see whether a daemon lives.
+        for _ in range(_ATTEMPTS):
+            try:
+                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                time.sleep(0.003)
+            else:
+                return True
+        return False
 
     def is_in_place(self) -> bool:
         """False once the state folder has been removed or moved: another daemon could then start."""

@@ -1,6 +1,7 @@
 """Turns a recording into test runs."""
 
 import posixpath
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -39,7 +40,7 @@ class Command:
     @property
     def as_test(self) -> TestId:
         folder = f"cd {self.started.cwd} && " if self.started.cwd else ""
-        return TestId("", (folder + self.started.command,))
+        return TestId("", (folder + shlex.join(self.started.argv),))
 
 
 class Found(NamedTuple):

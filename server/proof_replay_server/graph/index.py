@@ -25,6 +25,10 @@ class Index:
             known = self._outlines[path] = (digest, outline)
         return known[1]
 
+    def outline_in(self, path: str, tree: Tree) -> Outline:
+        """Empty unless it is a script of this tree."""
+        return self.outline(path, tree[path]) if path in tree and is_script(path) else Outline()
+
     def update(self, tree: Tree) -> Mapping[str, Outline]:
         for path in self._outlines.copy().keys() - tree.keys():
             self._outlines.pop(path, None)

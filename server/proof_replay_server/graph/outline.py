@@ -22,6 +22,10 @@ _QUERY = f"""
 """
 
 
+def file_node_id(path: str) -> str:
+    return f"file:{fingerprint([path.encode()])}"
+
+
 def outline_of(path: str, content: bytes) -> Outline:
     source = Source(path, content)
     found = source.find(_QUERY)

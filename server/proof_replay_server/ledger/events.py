@@ -49,16 +49,31 @@ class EventLog:
         with self._database.transaction() as db:
             return bool(_head(db, run_id))
 
-    def newest_run(self, *, open_only: bool) -> str | None:
-        """A run is open unless its latest `finish` passed."""
-        latest = "(SELECT max(seq) FROM events WHERE origin = 'fact' AND type = ? AND run_id = started.run_id)"
-        query = f"""
-            SELECT run_id FROM events AS started
-            WHERE origin = 'fact' AND type = ? AND (NOT ? OR coalesce({latest}, 0) <= coalesce({latest}, 0))
-            ORDER BY seq DESC LIMIT 1"""
-        values = [EventType.TASK_STARTED, open_only, EventType.TASK_COMPLETED, EventType.TASK_BLOCKED]
+    def facts(self, run_id: str, after_seq: int = 0, event_type: str = "") -> list[Event]:
+        """Unlike `verified_facts`, this does not check the chain."""
+        kind = "AND type = ?" if event_type else "AND '' = ?"
+        condition = f"run_id = ? AND seq > ? AND origin = 'fact' {kind} ORDER BY seq"
+        return [_event(row) for row in self._select(condition, [run_id, after_seq, event_type])]
+
+    def openings(self, after_seq: int, limit: int) -> list[tuple[int, str]]:
+        """The first seq and the id of each session, and of each run that is in none. Oldest first."""
+        query = """
+            SELECT min(seq) AS first, run_id FROM events INDEXED BY facts_by_type
+            WHERE origin = 'fact' AND (type = ? OR (type = ? AND json_extract(data, '$.cycle') IS NULL))
+            GROUP BY run_id HAVING first > ? ORDER BY first LIMIT ?"""
         with self._database.transaction() as db:
-            row = db.execute(query, values).fetchone()
+            return db.execute(query, [EventType.SESSION_STARTED, EventType.TASK_STARTED, after_seq, limit]).fetchall()
+
+    def newest_run(self, *, open_only: bool) -> str | None:
+        """A run is open unless its latest `finish` passed, or it is a prompt cycle that has closed."""
+        latest = "coalesce((SELECT max(seq) FROM events WHERE origin = 'fact' AND type = ? AND run_id = run.run_id), 0)"
+        query = f"""
+            SELECT run_id FROM events AS run INDEXED BY facts_by_type
+            WHERE origin = 'fact' AND type = ? AND (NOT ? OR ({latest} <= {latest} AND NOT {latest}))
+            ORDER BY seq DESC LIMIT 1"""
+        closings = [EventType.TASK_COMPLETED, EventType.TASK_BLOCKED, EventType.CYCLE_CLOSED]
+        with self._database.transaction() as db:
+            row = db.execute(query, [EventType.TASK_STARTED, open_only, *closings]).fetchone()
         return str(row[0]) if row else None
 
     def _stored_already(self, event: NewEvent) -> Event | None:

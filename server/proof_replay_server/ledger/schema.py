@@ -38,6 +38,19 @@ def _events_and_blobs(db: Database) -> None:
             run_id TEXT PRIMARY KEY,
             hash TEXT NOT NULL
         )""")
+    db.execute("""
+        CREATE TABLE transcripts (           -- how far each has been read for its token counts
+            path TEXT PRIMARY KEY,
+            offset INTEGER NOT NULL
+        ) WITHOUT ROWID""")
+    db.execute("""
+        CREATE TABLE counted_messages (      -- so that a message counts once, in whichever files it stands
+            id TEXT PRIMARY KEY,
+            input INTEGER NOT NULL,
+            output INTEGER NOT NULL,
+            cache_creation INTEGER NOT NULL,
+            cache_read INTEGER NOT NULL
+        ) WITHOUT ROWID""")
     for table in _APPEND_ONLY_TABLES:
         for action in ("UPDATE", "DELETE"):
             db.execute(f"""

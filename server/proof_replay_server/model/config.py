@@ -31,6 +31,24 @@ class Policy(Struct, frozen=True, rename="camel"):
     min_changed_coverage: Annotated[float, Meta(ge=0, le=1)] = 1.0
 
 
+class ProveIt(Struct, frozen=True, rename="camel"):
+    """The keys that `.prove-it.json` has too."""
+
+    require_proof: bool = True
+    checks: tuple[str, ...] = ()
+    code_globs: tuple[str, ...] = ()
+    test_globs: tuple[str, ...] = ()
+    ignore_globs: tuple[str, ...] = ()
+
+
+class StopPolicy(ProveIt, frozen=True):
+    require_check: bool = True
+    require_passing_checks: bool = True
+    require_executed_changes: bool = True
+    require_tests_intact: bool = True
+    require_true_proof: bool = True
+
+
 class TokenMonitoring(Struct, frozen=True, rename="camel"):
     session_warning_tokens: Annotated[int, Meta(ge=0)] = 200_000
     turn_spike_tokens: Annotated[int, Meta(ge=0)] = 50_000
@@ -49,5 +67,6 @@ class Config(Struct, frozen=True, rename="camel"):
     source_extensions: tuple[Annotated[str, Meta(pattern=r"^\.")], ...] = SCRIPT_EXTENSIONS
     exclude: tuple[str, ...] = DEFAULT_EXCLUDE
     proof_policy: Policy = Policy()
+    stop_policy: StopPolicy = StopPolicy()
     token_monitoring: TokenMonitoring = TokenMonitoring()
     workflow_contracts: tuple[WorkflowContract, ...] = ()

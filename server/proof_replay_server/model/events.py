@@ -1,10 +1,13 @@
 """Events: the rows of the ledger, and the data of those that the daemon writes."""
 
 from enum import StrEnum
+from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, json
 
-from proof_replay_server.model.config import Policy
+from proof_replay_server.model.config import Policy, StopPolicy, TokenMonitoring, WorkflowContract
+
+T = TypeVar("T")
 
 # Versions 1 and 2 are the npm tool's. Version 3 adds `origin` and the hash chain.
 EVENT_SCHEMA_VERSION = 3
@@ -28,6 +31,36 @@ class EventType(StrEnum):
     EXCEPTION_RECORDED = "exception.recorded"
     VERIFICATION_PASSED = "verification.passed"
     VERIFICATION_FAILED = "verification.failed"
+    # In a session's own chain.
+    SESSION_STARTED = "session.started"
+    SESSION_ENDED = "session.ended"
+    SESSION_ATTACHED = "session.attached"
+    SESSION_DETACHED = "session.detached"
+    CYCLE_OPENED = "cycle.opened"
+    # In the run of a prompt cycle.
+    CYCLE_CLOSED = "cycle.closed"
+    HOOK_INVOKED = "hook.invoked"
+    RECORD_GAP = "record.gap"
+    AGENT_PROMPTED = "agent.prompted"
+    AGENT_SPAWNED = "agent.spawned"
+    AGENT_COMPLETED = "agent.completed"
+    AGENT_STOPPED = "agent.stopped"
+    TOOL_PREPARED = "tool.prepared"
+    TOOL_BACKGROUNDED = "tool.backgrounded"
+    TOOL_COMPLETED = "tool.completed"
+    TOOL_FAILED = "tool.failed"
+    TOOL_ABANDONED = "tool.abandoned"
+    NODE_INSPECTED = "node.inspected"
+    FILE_CHANGED = "file.changed"
+    SKILL_INVOKED = "skill.invoked"
+    SKILL_FAILED = "skill.failed"
+    WORKFLOW_TASK_CREATED = "workflow.task.created"
+    WORKFLOW_TASK_UPDATED = "workflow.task.updated"
+    WORKFLOW_TASK_STOPPED = "workflow.task.stopped"
+    STOP_BLOCKED = "stop.blocked"
+    STOP_DEFERRED = "stop.deferred"
+    USAGE_SAMPLED = "usage.sampled"
+    USAGE_ALERT = "usage.alert"
 
 
 class NewEvent(Struct, frozen=True, kw_only=True):
@@ -45,6 +78,28 @@ class Event(NewEvent, frozen=True, kw_only=True):
     seq: int
     timestamp: str
 
+    def data(self, kind: type[T]) -> T:
+        return json.decode(self.data_json, type=kind)
+
+
+class CarriedTestRun(Struct, frozen=True, rename="camel"):
+    """A test run of an earlier cycle, restated against this one's baseline."""
+
+    blob: str
+    event_id: str
+
+
+class Cycle(Struct, frozen=True, kw_only=True, rename="camel"):
+    """What makes a run one prompt cycle of an agent."""
+
+    session_id: str
+    stop_policy: StopPolicy
+    token_monitoring: TokenMonitoring
+    contracts: tuple[WorkflowContract, ...]
+    carried: tuple[CarriedTestRun, ...]
+    # Why the defaults stand in for the project's settings.
+    config_problem: str
+
 
 class TaskStarted(Struct, frozen=True, rename="camel"):
     prompt: str
@@ -52,6 +107,7 @@ class TaskStarted(Struct, frozen=True, rename="camel"):
     source_extensions: tuple[str, ...]
     baseline_blob: str
     ignore_rules_blob: str
+    cycle: Cycle | None = None
 
 
 class TestStarted(Struct, frozen=True, rename="camel"):
@@ -61,6 +117,8 @@ class TestStarted(Struct, frozen=True, rename="camel"):
     cwd: str
     stage: str
     tree_blob: str
+    # In an agent's shell, each runner is a recording of its own, and `command` is what the agent typed.
+    is_ambient: bool = False
 
 
 class TestRunSummary(Struct, frozen=True, rename="camel"):

@@ -4,14 +4,12 @@ from collections.abc import Iterable
 
 from proof_replay_server.model.facts import Facts
 
-_LISTED = 3
 
-
-def some(items: Iterable[object]) -> str:
+def some(items: Iterable[object], most: int = 3) -> str:
     """The first few, and how many more."""
     names = list(dict.fromkeys(map(str, items)))
-    rest = len(names) - _LISTED
-    return ", ".join(names[:_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def counted(count: int, noun: str) -> str:

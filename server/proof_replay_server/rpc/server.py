@@ -8,19 +8,39 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from proof_replay_server.app.context import Context
+from proof_replay_server.app.hooks import HookHandler
+from proof_replay_server.app.token_sampler import TokenSampler
+from proof_replay_server.model.limits import MAX_HOOK_BYTES, MIB
 from proof_replay_server.rpc.daemon_service import DaemonService, Identity
 from proof_replay_server.rpc.evidence_service import EvidenceService
 from proof_replay_server.rpc.graph_service import GraphService
+from proof_replay_server.rpc.hooks_service import HooksService
 from proof_replay_server.rpc.ledger_service import LedgerService
 from proof_replay_server.rpc.proof_service import ProofService
-from proof_replay_stubs import daemon_pb2_grpc, evidence_pb2_grpc, graph_pb2_grpc, ledger_pb2_grpc, proof_pb2_grpc
+from proof_replay_server.rpc.sessions_service import SessionsService
+from proof_replay_stubs import (
+    daemon_pb2_grpc,
+    evidence_pb2_grpc,
+    graph_pb2_grpc,
+    hooks_pb2_grpc,
+    ledger_pb2_grpc,
+    proof_pb2_grpc,
+    sessions_pb2_grpc,
+)
 
-_SERVICES = [f"proof_replay.v1.{name}" for name in ("Daemon", "Evidence", "Graph", "Ledger", "Proof")]
+_SERVICES = [
+    f"proof_replay.v1.{name}" for name in ("Daemon", "Evidence", "Graph", "Hooks", "Ledger", "Proof", "Sessions")
+]
 _THREADS = 16
 
 
-def build_server(context: Context, identity: Identity, stop: Callable[[], None]) -> grpc.Server:
-    server = grpc.server(ThreadPoolExecutor(_THREADS, thread_name_prefix="rpc"))
+def build_server(
+    context: Context, identity: Identity, hooks: HookHandler, sampler: TokenSampler, stop: Callable[[], None]
+) -> grpc.Server:
+    options = [("grpc.max_receive_message_length", MAX_HOOK_BYTES + MIB)]
+    server = grpc.server(ThreadPoolExecutor(_THREADS, thread_name_prefix="rpc"), options=options)
+    hooks_pb2_grpc.add_HooksServicer_to_server(HooksService(hooks), server)
+    sessions_pb2_grpc.add_SessionsServicer_to_server(SessionsService(context, sampler), server)
     daemon_pb2_grpc.add_DaemonServicer_to_server(DaemonService(context, identity, stop), server)
     evidence_pb2_grpc.add_EvidenceServicer_to_server(EvidenceService(context), server)
     graph_pb2_grpc.add_GraphServicer_to_server(GraphService(context), server)

@@ -1,40 +1,71 @@
-"""Reading and writing `.proof-replay/config.json`."""
+"""Reading and writing `.proof-replay/config.json`, and reading `.prove-it.json`."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
+from pathspec import GitIgnoreSpec
 
-from proof_replay_server.model.config import Config
+from proof_replay_server.model.config import Config, ProveIt, StopPolicy
 from proof_replay_server.model.errors import BadConfig
 from proof_replay_server.workspace.state import CONFIG_PATH
+
+Schema = TypeVar("Schema", Config, ProveIt)
+
+PROVE_IT_PATH = ".prove-it.json"
+_LISTS = ("checks", "code_globs", "test_globs", "ignore_globs")
 
 
 def read_config(path: Path) -> tuple[Config, list[str]]:
     """The config, and a warning for each key that it does not know."""
+    config, warnings = _read(path, CONFIG_PATH, Config)
+    _check_patterns(config.stop_policy, path, CONFIG_PATH)
+    return config, warnings
+
+
+def read_stop_policy(root: Path, config: Config) -> StopPolicy:
+    """`.prove-it.json` adds to the lists of `stopPolicy`, and either of them can turn `requireProof` off."""
+    own, policy = _read(root / PROVE_IT_PATH, PROVE_IT_PATH, ProveIt)[0], config.stop_policy
+    _check_patterns(own, root / PROVE_IT_PATH, PROVE_IT_PATH)
+    lists = {name: (*getattr(policy, name), *getattr(own, name)) for name in _LISTS}
+    return msgspec.structs.replace(policy, require_proof=policy.require_proof and own.require_proof, **lists)
+
+
+def _check_patterns(policy: ProveIt, path: Path, name: str) -> None:
+    for field in msgspec.structs.fields(ProveIt):
+        for pattern in getattr(policy, field.name) if field.name in _LISTS else ():
+            try:
+                _ = re.compile(pattern) if field.name == "checks" else GitIgnoreSpec.from_lines([pattern])
+            except (re.error, ValueError) as error:
+                line = _line_of(field.encode_name, path.read_text(encoding="utf-8-sig"))
+                raise BadConfig(f"{name}:{line}: {field.encode_name}: {pattern!r} is no pattern: {error}") from error
+
+
+def _read(path: Path, name: str, schema: type[Schema]) -> tuple[Schema, list[str]]:
     try:
         text = path.read_text(encoding="utf-8-sig")
         document = json.loads(text)
-        config = msgspec.convert(document, Config)
+        config = msgspec.convert(document, schema)
     except FileNotFoundError:
-        return Config(), []
+        return schema(), []
     except UnicodeDecodeError as error:
-        raise BadConfig(f"{CONFIG_PATH} is not UTF-8 text: save it as UTF-8") from error
+        raise BadConfig(f"{name} is not UTF-8 text: save it as UTF-8") from error
     except (OSError, RecursionError) as error:
-        raise BadConfig(f"{CONFIG_PATH} cannot be read: {error}") from error
+        raise BadConfig(f"{name} cannot be read: {error}") from error
     except json.JSONDecodeError as error:
         keys = re.findall(r'"([^"\n]+)"\s*:', error.doc[: error.pos])
         near = f" near {keys[-1]}" if keys else ""
-        raise BadConfig(f"{CONFIG_PATH}:{error.lineno}: not valid JSON{near}: {error.msg}") from error
+        raise BadConfig(f"{name}:{error.lineno}: not valid JSON{near}: {error.msg}") from error
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at `$.")
         key = where.rstrip("`")
-        raise BadConfig(f"{CONFIG_PATH}:{_line_of(key, text)}: {key or 'the top level'}: {problem}") from error
+        raise BadConfig(f"{name}:{_line_of(key, text)}: {key or 'the top level'}: {problem}") from error
     unknown = _unknown_keys(document, msgspec.to_builtins(config))
-    return config, [f"{CONFIG_PATH}:{_line_of(key, text)}: unknown key {key} is ignored" for key in unknown]
+    return config, [f"{name}:{_line_of(key, text)}: unknown key {key} is ignored" for key in unknown]
 
 
 def write_default_config(path: Path) -> None:

@@ -26,6 +26,31 @@ def outer_ignore_files(root: Path) -> list[tuple[str, Path]]:
     ]
 
 
+def uncommitted(root: Path) -> set[str]:
+    changed = _ask(root, "diff-index", "-z", "--cached", "--name-only", "--relative", "HEAD")
+    return set((changed + _ask(root, "ls-files", "-z", "--modified", "--others", "--exclude-standard")).split("\0"))
+
+
+def is_linked_worktree(folder: str) -> bool:
+    """A submodule has a `.git` file too, but that points into `modules/`."""
+    marker = Path(folder, ".git")
+    try:
+        return marker.is_file() and marker.read_bytes().rstrip().split(b"/")[-2:-1] == [b"worktrees"]
+    except OSError:
+        return False
+
+
+def worktree_holding(folder: str, root: Path) -> Path | None:
+    """The linked worktree that a folder is in, unless that is the root's own."""
+    real = Path(os.path.realpath(folder))
+    for candidate in (real, *real.parents):
+        if candidate == root or candidate in root.parents or (candidate / ".git").is_dir():
+            return None
+        if is_linked_worktree(str(candidate)):
+            return candidate
+    return None
+
+
 def _ask(root: Path, *arguments: str) -> str:
     # The monitor setting names a program, and the daemon runs none of the user's.
     command = ["git", "-C", str(root), "-c", "core.fsmonitor=false", *arguments]

@@ -17,7 +17,17 @@ from proof_replay_server.workspace import git
 _OUTPUT_FOLDERS = ("dist", "build", "coverage")
 # A folder of this name holds hand-written scripts as often as output. If git tracks it, it counts.
 _OUTPUT_UNLESS_TRACKED = ("build",)
-_TOOL_FOLDERS = (".nyc_output", ".venv", "__pycache__", ".pytest_cache", ".idea", ".hg", ".svn", ".jj")
+_TOOL_FOLDERS = (
+    ".nyc_output",
+    ".venv",
+    "__pycache__",
+    ".pytest_cache",
+    ".idea",
+    ".hg",
+    ".svn",
+    ".jj",
+    ".claude/worktrees",
+)
 _LITTER = re.compile(r"(^\.DS_Store|^\.eslintcache|^\.git|^\.#.*|^#.*#|^\..*\.sw[a-p]|~|\.tsbuildinfo)$")
 
 

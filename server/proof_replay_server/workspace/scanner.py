@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from proof_replay_server.model.limits import MAX_FILE_BYTES, MIB
 from proof_replay_server.model.trees import FileState, Snapshot, content_hash, is_script
+from proof_replay_server.workspace.git import is_linked_worktree
 from proof_replay_server.workspace.ignore import IgnoreMatcher
 
 _SECOND_NS = 1_000_000_000
@@ -69,16 +70,21 @@ class Scanner:
             try:
                 status = os.lstat(f"{self._root}/{path}")
                 if not stat.S_ISDIR(status.st_mode):
-                    if (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)) and not matcher.ignores_file(
-                        path
-                    ):
+                    if _is_content(path, status) and not matcher.ignores_file(path):
                         yield path, status
                 elif not path or not matcher.ignores_folder(path):
-                    prefix = f"{path}/" if path else ""
-                    pending += (prefix + name for name in os.listdir(f"{self._root}/{path}") if _is_unicode(name))
+                    prefix, names = f"{path}/" if path else "", os.listdir(f"{self._root}/{path}")
+                    if not (path and ".git" in names and is_linked_worktree(f"{self._root}/{path}")):
+                        pending += (prefix + name for name in names if _is_unicode(name))
             except OSError:
                 # Gone since it was listed, or a folder that the tests could not read either.
                 continue
+
+
+def _is_content(path: str, status: os.stat_result) -> bool:
+    # An agent's sandbox puts empty dotfiles in the root for as long as a command runs.
+    is_placeholder = status.st_size == 0 and path.startswith(".")
+    return stat.S_ISLNK(status.st_mode) or (stat.S_ISREG(status.st_mode) and not is_placeholder)
 
 
 def _is_unicode(name: str) -> bool:

@@ -8,8 +8,9 @@ import threading
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
-from msgspec import DecodeError, Struct, json
+from msgspec import DecodeError, Meta, Struct, json
 
 from proof_replay_server.model.errors import BadInput
 from proof_replay_server.model.limits import MIB
@@ -22,6 +23,23 @@ class Ending(Struct, frozen=True, rename="camel"):
     interruption: str = ""
 
 
+class ShellCall(Struct, frozen=True, rename="camel"):
+    """The command that an agent's shell is running."""
+
+    run_id: str
+    tool_use_id: str
+    command: str
+    tree_blob: str
+
+
+class AmbientStart(Struct, frozen=True):
+    """A runner in an agent's shell makes its own folder, and leaves this in `ambient.json`."""
+
+    call: ShellCall
+    argv: Annotated[tuple[str, ...], Meta(min_length=1)]
+    cwd: str
+
+
 class SpooledRecording:
     def __init__(self, spool: Path, recording_id: str) -> None:
         if not re.fullmatch(r"\w{1,64}", recording_id, re.ASCII):
@@ -32,10 +50,16 @@ class SpooledRecording:
     def write_plan(self, plan: bytes) -> None:
         if not self.path.is_dir():
             raise BadInput(f"the spool has no folder {self.id}")
-        # A recorder may be reading it. With no extension, it sets off no runner's watcher.
-        draft = self.path / f"plan.{threading.get_ident()}"
-        draft.write_bytes(plan)
-        draft.replace(self.path / "plan")
+        replace_file(self.path / "plan", plan)
+
+    def ambient_start(self) -> AmbientStart | None:
+        try:
+            return json.decode((self.path / "ambient.json").read_bytes(), type=AmbientStart)
+        except (OSError, DecodeError):
+            return None
+
+    def has_ending(self) -> bool:
+        return _size(self.path / "ending.json") > 0
 
     def finished_passes(self) -> int:
         """In watch mode, the recorder adds a byte to this file after each pass."""
@@ -65,7 +89,7 @@ class SpooledRecording:
         try:
             return json.decode((self.path / "ending.json").read_bytes(), type=Ending)
         except (OSError, DecodeError):
-            return Ending(interruption="`proof-replay test` was killed before the command ended")
+            return Ending(interruption="it was killed before it ended")
 
     def last_written_ns(self) -> int:
         return max(path.stat().st_mtime_ns for path in (self.path, *self.path.iterdir()))
@@ -85,6 +109,13 @@ class SpooledRecording:
 
 def spooled_recordings(spool: Path) -> list[SpooledRecording]:
     return [SpooledRecording(spool, path.name) for path in sorted(spool.glob("rec_*")) if path.name.isidentifier()]
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """A recorder may be reading it. With no extension, it sets off no runner's watcher."""
+    draft = path.with_name(f"{path.name}.{threading.get_ident()}")
+    draft.write_bytes(content)
+    draft.replace(path)
 
 
 def _size(path: Path) -> int:

@@ -13,15 +13,19 @@ class StateFolder:
         self.config = root / CONFIG_PATH
         self.ledger = self.path / "ledger.db"
         self.spool = self.path / "spool"
+        self.late_hooks = self.spool / "hooks"
+        self.shell_plans = self.spool / "shell"
+        self.file_calls = self.spool / "calls"
         self.lock = self.path / "daemon.lock"
-        self.address = self.path / "daemon.json"
+        self.address = self.path / "daemon.address"
         self.log = self.path / "daemon.log"
 
     def create(self) -> None:
         self.path.mkdir(mode=0o700, exist_ok=True)
         # A clone that brings config.json brings the folder with git's mode.
         self.path.chmod(0o700)
-        self.spool.mkdir(exist_ok=True)
+        for folder in (self.spool, self.late_hooks, self.shell_plans, self.file_calls):
+            folder.mkdir(exist_ok=True)
         ignore_file = self.path / ".gitignore"
         if not ignore_file.exists():
             ignore_file.write_text("*\n!config.json\n")

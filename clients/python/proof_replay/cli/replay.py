@@ -8,7 +8,7 @@ from proof_replay.conversion import to_json
 from proof_replay.types import Event
 from proof_replay.workspace import Workspace
 
-_SUMMARY_KEYS = ("summary", "command", "prompt", "reason", "files")
+_SUMMARY_KEYS = ("summary", "command", "prompt", "reason", "files", "provider")
 
 
 @click.command()

@@ -1,0 +1,86 @@
+"""Forwards a hook's input to the daemon, and prints the reply. Whatever happens, it exits with 0."""
+
+import posix
+import sys
+import time
+
+from proof_replay_hook import wire
+
+_METHOD = b"/proof_replay.v1.Hooks/Handle"
+_MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
+_STOPS = (b"Stop", b"stop", b"AfterAgent")
+# Seconds. The hooks are installed with a timeout of 30, and Claude Code gives SessionEnd 1.5.
+_DEADLINES = {b"SessionEnd": 1.0, b"UserPromptSubmit": 10.0, b"BeforeAgent": 10.0, **dict.fromkeys(_STOPS, 25.0)}
+_USUAL_DEADLINE = 5.0
+_UNGATED = b'{"systemMessage": "Proof Replay: unverified: the gate could not be evaluated. Run `proof-replay doctor`."}'
+
+
+def main(agent: str) -> None:
+    output, hook = None, b""
+    try:
+        payload = sys.stdin.buffer.read(_MAX_PAYLOAD_BYTES + 1)
+        hook = _text_after(b'"hook_event_name"', payload)
+        is_oversized = len(payload) > _MAX_PAYLOAD_BYTES
+        # The agent must be able to finish writing.
+        while is_oversized and sys.stdin.buffer.read(1 << 20):
+            pass
+        output = _forward(agent.encode(), b"" if is_oversized else payload, is_oversized, hook)
+        output = None if is_oversized else output
+    finally:
+        try:
+            sys.stdout.buffer.write(_UNGATED if output is None and hook in _STOPS else output or b"")
+            sys.stdout.buffer.flush()
+        finally:
+            posix._exit(0)
+
+
+def _forward(agent: bytes, payload: bytes, is_oversized: bool, hook: bytes) -> bytes | None:
+    deadline = time.monotonic() + _DEADLINES.get(hook, _USUAL_DEADLINE)
+    call_id = b"%016x_%d" % (time.time_ns(), posix.getpid())
+    root, output = _find_root(), b""
+    for is_redirected in (False, True):
+        if not root:
+            break
+        request = wire.encode_fields(agent, payload, call_id, is_oversized, is_redirected)
+        try:
+            message = _send(root, request, deadline)
+        except OSError as error:
+            from proof_replay_hook import daemon_away
+
+            may_start = hook != b"SessionEnd" and not isinstance(error, TimeoutError)
+            retried = may_start and daemon_away.start_and_retry(root, lambda: _send(root, request, deadline), deadline)  # noqa: B023
+            if not isinstance(retried, bytes):
+                daemon_away.spool(root, call_id, agent, payload)
+                return None
+            message = retried
+        reply = wire.decode_strings(message)
+        output, root = reply.get(1, b""), reply.get(2, b"")
+    return output
+
+
+def _send(root: bytes, request: bytes, deadline: float) -> bytes:
+    with open(root + b"/.proof-replay/daemon.address", "rb") as file:
+        socket, _, served_root = file.read().partition(b"\n")
+    if served_root != root or posix.stat(socket).st_uid != posix.getuid():
+        raise ConnectionRefusedError("that is the daemon of the workspace from which this one was copied")
+    return wire.call(socket, _METHOD, request, deadline)
+
+
+def _find_root() -> bytes:
+    """The workspace around the agent's project, by the rules of the command line."""
+    if project := posix.environ.get(b"CLAUDE_PROJECT_DIR") or posix.environ.get(b"GEMINI_PROJECT_DIR"):
+        posix.chdir(project)
+    folder = here = posix.getcwdb()
+    home = posix.environ.get(b"HOME")
+    while folder:
+        if posix.access(folder + b"/.proof-replay", 0) or (folder != home and posix.access(folder + b"/.git", 0)):
+            return folder
+        folder = folder.rpartition(b"/")[0]
+    # A plugin's hooks run wherever the agent does, and not every folder is a project.
+    return here if here != home and posix.access(here + b"/package.json", 0) else b""
+
+
+def _text_after(key: bytes, payload: bytes) -> bytes:
+    start = payload.find(key)
+    words = payload[start + len(key) : start + len(key) + 80].split(b'"')
+    return words[1] if start >= 0 and len(words) > 1 else b""

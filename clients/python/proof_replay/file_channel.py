@@ -1,0 +1,56 @@
+"""Calls to the daemon as files, for a sandbox that blocks sockets. docs/architecture.md describes them."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from proof_replay.errors import DaemonGone, ProofReplayError
+from proof_replay.launcher import is_serving
+from proof_replay.roots import STATE_FOLDER
+
+_PATIENCE_SECONDS = 600
+_POLL_SECONDS = 0.01
+
+
+class FileChannel:
+    """As much of `grpc.Channel` as the stubs use."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def unary_unary(self, method: str, **codecs: Any) -> Callable[[object], object]:
+        return lambda request: self.stream_unary(method, **codecs)([request])
+
+    def stream_unary(self, method: str, **codecs: Any) -> Callable[[Iterable[object]], object]:
+        encode, decode = codecs["request_serializer"], codecs["response_deserializer"]
+        return lambda requests: decode(self._exchange(method, map(encode, requests)))
+
+    def _exchange(self, method: str, messages: Iterable[bytes]) -> bytes:
+        draft = self._root / STATE_FOLDER / "spool" / "calls" / os.urandom(9).hex()
+        request, reply = draft.with_suffix(".request"), draft.with_suffix(".reply")
+        try:
+            with draft.open("xb") as file:
+                file.write(f"{method}\n".encode())
+                file.writelines(len(message).to_bytes(4) + message for message in messages)
+            draft.rename(request)
+            self._wait_for(reply)
+            status, _, body = reply.read_bytes().partition(b"\n")
+        finally:
+            for path in (draft, request, reply):
+                path.unlink(missing_ok=True)
+        if status != b"ok":
+            raise ProofReplayError(body.decode(), status.decode().removeprefix("error "))
+        return body
+
+    def _wait_for(self, reply: Path) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not reply.exists():
+            if not is_serving(self._root) and not reply.exists():
+                raise DaemonGone("the daemon stopped before it answered", "daemon-unavailable")
+            if time.monotonic() > deadline:
+                raise ProofReplayError(
+                    "the daemon does not answer: see `proof-replay daemon logs`", "daemon-unavailable"
+                )
+            time.sleep(_POLL_SECONDS)

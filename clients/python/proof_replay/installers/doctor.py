@@ -1,0 +1,124 @@
+"""Tries each part of the set-up, and says how to mend what is broken."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from proof_replay.errors import ProofReplayError
+from proof_replay.installers.agents import AGENTS, CLAUDE, CODEX
+from proof_replay.installers.hook_entries import our_commands
+from proof_replay.installers.installation import Installation
+from proof_replay.installers.settings_files import read_json, read_text
+from proof_replay.workspace import Workspace
+
+_PROBE = json.dumps({"hook_event_name": "ProofReplayProbe"})
+_IS_LOADED = "Object.keys(require.cache).some((path) => path.endsWith('/ambient.cjs'))"
+_TIMEOUT_SECONDS = 30
+
+
+@dataclass
+class Finding:
+    part: str
+    # ok, note or broken.
+    state: str
+    detail: str
+    cure: str = ""
+
+
+def examine(workspace: Workspace) -> list[Finding]:
+    findings = list(_daemon(workspace))
+    installed = [found for agent in AGENTS for found in _agent(Installation(agent, workspace.root))]
+    absent = Finding(
+        "agents", "note", "no hooks are installed here", "proof-replay claude install, or codex, or gemini"
+    )
+    return [*findings, *(installed or [absent])]
+
+
+def _daemon(workspace: Workspace) -> Iterator[Finding]:
+    try:
+        status = workspace.start_daemon()
+    except ProofReplayError as error:
+        yield Finding("daemon", "broken", str(error), f"see `{error.slug}` in the manual's list of errors")
+        return
+    yield Finding("daemon", "ok", f"pid {status.pid} serves {status.root}")
+    try:
+        yield from (
+            Finding("config", "note", warning) for warning in workspace.scan().warnings if "unknown key" in warning
+        )
+    except ProofReplayError as error:
+        yield Finding("config", "broken", str(error), "mend that line: until then the gate uses its defaults")
+    if problem := workspace.start_daemon().watcher_problem:
+        yield Finding("watcher", "note", problem, "verdicts stay right; raise the system's limit on watches")
+
+
+def _agent(installation: Installation) -> Iterator[Finding]:
+    agent = installation.agent
+    again = f"proof-replay {agent.name} install"
+    try:
+        settings = read_json(installation.hooks_file)
+        commands = our_commands(settings, installation.hooks_file)
+    except ProofReplayError as error:
+        yield Finding(agent.title, "broken", str(error), "mend the file")
+        return
+    if not commands:
+        return
+    if missing := [name for name in agent.hooks if name not in commands]:
+        yield Finding(agent.title, "broken", f"{agent.hooks_file} lacks the hooks {', '.join(missing)}", again)
+    if settings.get("disableAllHooks"):
+        yield Finding(agent.title, "broken", "disableAllHooks is set", f"remove it from {agent.hooks_file}")
+    for command in dict.fromkeys(command for own in commands.values() for command in own):
+        names = ", ".join(name for name, own in commands.items() if command in own)
+        if problem := _probe(command, installation.root):
+            yield Finding(agent.title, "broken", f"{names}: {problem}", again)
+        else:
+            yield Finding(agent.title, "ok", f"a probe reached the daemon through {names}")
+    yield _recorder(installation, again)
+    if not installation.skill_file.exists():
+        yield Finding(agent.title, "note", "the prove-it skill is missing", again)
+    if agent is CODEX:
+        yield Finding(agent.title, "note", "whether Codex trusts the hooks cannot be seen from here", "check /hooks")
+
+
+def _probe(command: str, root: Path) -> str:
+    environment = {
+        name: value for name, value in os.environ.items() if not name.endswith(("_PROJECT_DIR", "_ENV_FILE"))
+    }
+    done = _run(["sh", "-c", command], root, environment, _PROBE)
+    if done is None:
+        return "the hook did not end in time"
+    if done.stdout == json.dumps({"systemMessage": f"served {root}"}):
+        return ""
+    return (
+        f"the probe did not reach the daemon: {done.stderr.strip() or done.stdout.strip() or 'the hook said nothing'}"
+    )
+
+
+def _recorder(installation: Installation, again: str) -> Finding:
+    title, launchers = installation.agent.title, installation.launchers
+    if not shutil.which("node"):
+        return Finding(title, "note", "there is no `node` on PATH, so the recorder was not tried")
+    environment = {**os.environ, "NODE_OPTIONS": launchers.node_option}
+    done = _run(["node", "-p", _IS_LOADED], installation.root, environment)
+    if done is None or "true" not in done.stdout:
+        return Finding(title, "broken", f"Node cannot load the recorder through {launchers.preload}", again)
+    if installation.agent is not CLAUDE and launchers.preload.name not in read_text(installation.environment_file):
+        cure = installation.environment_obstacle()
+        return Finding(
+            title, "note" if cure else "broken", "the agent's shell does not get the recorder", cure or again
+        )
+    return Finding(title, "ok", "Node loads the recorder")
+
+
+def _run(
+    command: list[str], root: Path, environment: dict[str, str], stdin: str = ""
+) -> subprocess.CompletedProcess[str] | None:
+    try:
+        return subprocess.run(
+            command, cwd=root, env=environment, input=stdin, capture_output=True, text=True, timeout=_TIMEOUT_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        return None

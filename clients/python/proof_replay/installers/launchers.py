@@ -1,0 +1,67 @@
+"""Three small files in the user's data folder, which are all that agents' settings name.
+
+Their paths outlast an upgrade, and they do nothing once the package or a workspace's state folder is gone.
+"""
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import proof_replay_hook
+from proof_replay.installers.settings_files import replace_file
+from proof_replay.recorder_environment import RECORDER, require_option, shim_text
+
+_HOOK = """#!/bin/sh
+# Written by Proof Replay. It hands an agent's hook to the daemon, and never fails.
+python={python}
+client={client}
+command={command}
+[ -n "$CLAUDE_ENV_FILE" ] && printf '%s\\n' {environment_line} >> "$CLAUDE_ENV_FILE"
+[ -x "$python" ] && [ -f "$client" ] && exec "$python" -I -S "$client" "$1"
+# An upgrade has moved the package. This writes the present file anew.
+[ -x "$command" ] && [ -z "$2" ] && "$command" hook "$1"
+exit 0
+"""
+_ENVIRONMENT_LINE = (
+    'case "$NODE_OPTIONS" in *{option}*) ;; *) export NODE_OPTIONS="${{NODE_OPTIONS:+$NODE_OPTIONS }}"{option} ;; esac'
+)
+_PRELOAD = """// Written by Proof Replay. Agents' shells name this file in NODE_OPTIONS, so Node needs it to start.
+try {{
+  require({ambient}).enter({shim_folder});
+}} catch {{
+  // The package is gone.
+}}
+//# sourceURL=proof-replay:agent-shell.cjs
+"""
+
+
+class Launchers:
+    def __init__(self) -> None:
+        self.folder = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "proof-replay"
+        self.hook = self.folder / "hook"
+        self.preload = self.folder / "agent-shell.cjs"
+        self.node_option = require_option(self.preload)
+
+    def hook_command(self, provider: str) -> str:
+        """The same for every user where it can be, since some settings files are committed."""
+        if self.hook.is_relative_to(Path.home()):
+            return f'"$HOME"/{shlex.quote(str(self.hook.relative_to(Path.home())))} {provider} || true'
+        return f"{shlex.quote(str(self.hook))} {provider} || true"
+
+    def write(self) -> None:
+        line = _ENVIRONMENT_LINE.format(option=shlex.quote(self.node_option))
+        hook = _HOOK.format(
+            python=shlex.quote(sys.executable),
+            client=shlex.quote(str(Path(proof_replay_hook.__file__).with_name("main.py"))),
+            command=shlex.quote(str(Path(sys.executable).with_name("proof-replay"))),
+            environment_line=shlex.quote(line),
+        )
+        shim = self.folder / "bin" / "node"
+        preload = _PRELOAD.format(
+            ambient=json.dumps(str(RECORDER / "ambient.cjs")), shim_folder=json.dumps(str(shim.parent))
+        )
+        replace_file(self.hook, hook, mode=0o755)
+        replace_file(self.preload, preload)
+        replace_file(shim, shim_text(self.node_option), mode=0o755)

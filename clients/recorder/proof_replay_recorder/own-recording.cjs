@@ -1,0 +1,47 @@
+"use strict";
+// A runner in an agent's shell has no `proof-replay test` around it, so it makes its own folder in the spool.
+
+const { existsSync, linkSync, mkdirSync, readFileSync, writeFileSync } = require("node:fs");
+const { basename, dirname, relative } = require("node:path");
+const { isMainThread } = require("node:worker_threads");
+const { PRELOAD } = require("./children.cjs");
+const { isRecorded, record } = require("./record.cjs");
+
+/** @param {string} program */
+function recordOnItsOwn(program) {
+  const root = workspaceRoot();
+  if (!root || !isMainThread || isRecorded()) return;
+  const { env } = process;
+  const spool = `${root}/.proof-replay/spool`;
+  // One agent may run inside another's shell. Gemini CLI and a task runner's strict environment name no session.
+  const sessions = env.GEMINI_CLI ? [] : [env.CODEX_SESSION_ID, env.CLAUDE_CODE_SESSION_ID].filter(Boolean);
+  const names = sessions.length ? sessions.map((id) => `of_${id?.replace(/[^\w-]/g, "_").slice(0, 100)}`) : ["latest"];
+  const published = names.map((name) => `${spool}/shell/${name}`).find((folder) => existsSync(`${folder}/call`));
+  if (!published) return;
+
+  const call = JSON.parse(readFileSync(`${published}/call`, "utf8"));
+  const time = (BigInt(Date.now()) * 1_000_000n).toString(16);
+  const directory = `${spool}/rec_${time}_${Math.random().toString(16).slice(2, 8)}`;
+  const name = program.includes("/node_modules/") ? basename(program) : relative(".", program);
+  const argv = ["node", ...process.execArgv, ...(program ? [name] : []), ...process.argv.slice(2)];
+  mkdirSync(directory);
+  linkSync(`${published}/plan`, `${directory}/plan`);
+  writeFileSync(`${directory}/ambient.json`, JSON.stringify({ call, argv, cwd: relative(root, ".") }));
+
+  env.PROOF_REPLAY_RECORDING = directory;
+  env.NODE_OPTIONS = `${PRELOAD} ${env.NODE_OPTIONS ?? ""}`;
+  // Code from a warm compile cache has no counters.
+  env.NODE_DISABLE_COMPILE_CACHE = "1";
+  record(directory, (exitCode) => writeFileSync(`${directory}/ending.json`, JSON.stringify({ exitCode })));
+}
+
+function workspaceRoot() {
+  for (let folder = process.cwd(); folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(`${folder}/.proof-replay`)) return folder;
+  }
+  return undefined;
+}
+
+module.exports = { recordOnItsOwn };
+
+//# sourceURL=proof-replay:own-recording.cjs

@@ -1,0 +1,66 @@
+"""Line differences between two versions of a text."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+_CONTEXT = 3
+# Matching is quadratic. A longer stretch counts as replaced whole.
+_MOST_MATCHED_LINES = 3000
+
+
+class Hunk(NamedTuple):
+    """Ranges of lines, from 0."""
+
+    old: range
+    new: range
+
+
+class LineDiff:
+    def __init__(self, old: bytes, new: bytes) -> None:
+        self.old, self.new = _lines(old), _lines(new)
+        start = _shared_length(self.old, self.new)
+        tail = _shared_length(self.old[start:][::-1], self.new[start:][::-1])
+        old_part, new_part = self.old[start : len(self.old) - tail], self.new[start : len(self.new) - tail]
+        if len(old_part) + len(new_part) > _MOST_MATCHED_LINES:
+            spans = [(0, len(old_part), 0, len(new_part))]
+        else:
+            spans = [code[1:] for code in SequenceMatcher(None, old_part, new_part).get_opcodes() if code[0] != "equal"]
+        self.hunks = [Hunk(range(start + a, start + b), range(start + c, start + d)) for a, b, c, d in spans]
+
+    def unified(self, old_name: str, new_name: str) -> str:
+        lines = [f"--- {old_name}", f"+++ {new_name}"]
+        for group in self._groups():
+            before = min(_CONTEXT, group[0].old.start)
+            after = min(_CONTEXT, len(self.old) - group[-1].old.stop)
+            old = range(group[0].old.start - before, group[-1].old.stop + after)
+            new = range(group[0].new.start - before, group[-1].new.stop + after)
+            lines.append(f"@@ -{old.start + bool(old)},{len(old)} +{new.start + bool(new)},{len(new)} @@")
+            position = old.start
+            for hunk in group:
+                lines += (f" {line}" for line in self.old[position : hunk.old.start])
+                lines += (f"-{self.old[number]}" for number in hunk.old)
+                lines += (f"+{self.new[number]}" for number in hunk.new)
+                position = hunk.old.stop
+            lines += (f" {line}" for line in self.old[position : old.stop])
+        return "\n".join(lines) + "\n"
+
+    def _groups(self) -> Iterator[list[Hunk]]:
+        group: list[Hunk] = []
+        for hunk in self.hunks:
+            if group and hunk.old.start - group[-1].old.stop > 2 * _CONTEXT:
+                yield group
+                group = []
+            group.append(hunk)
+        if group:
+            yield group
+
+
+def _shared_length(one: list[str], other: list[str]) -> int:
+    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
+def _lines(content: bytes) -> list[str]:
+    text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return text.removesuffix("\n").split("\n") if text else []

@@ -1,0 +1,154 @@
+"""The data of the events that record an agent's session. These are stored in the ledger: add fields, never rename."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from proof_replay_server.model.commands import CheckResult, CommandReading
+from proof_replay_server.model.hook_events import Action
+
+
+class Data(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
+    # Set on the one event that stands for a hook's call, such as `PreToolUse:Edit`.
+    hook: str = ""
+    # Empty for the main agent.
+    agent_id: str = ""
+    summary: str = ""
+
+
+class SessionStarted(Data, frozen=True, kw_only=True):
+    provider: str
+    external_session_id: str
+    transcript: str = ""
+    model: str = ""
+    # The record begins in mid-conversation.
+    has_past: bool = False
+
+
+class CycleOpened(Data, frozen=True, kw_only=True):
+    run_id: str
+
+
+class ToolUse(Data, frozen=True, kw_only=True):
+    """A call as it began, ended or went into the background."""
+
+    tool_use_id: str
+    tool: str
+    action: Action
+    command: str = ""
+    cwd: str = ""
+    files: tuple[str, ...] = ()
+    projects: tuple[str, ...] = ()
+    reading: CommandReading = CommandReading()
+    # How the files differed from the cycle's baseline as the call began. Empty if they were not looked at.
+    tree_blob: str = ""
+    error: str = ""
+    exit_code: int | None = None
+    output_blob: str = ""
+    output_is_cut: bool = False
+    checks: tuple[CheckResult, ...] = ()
+    child_id: str = ""
+    model: str = ""
+
+
+class FileEdit(Struct, frozen=True, array_like=True):
+    path: str
+    # Content hashes. None where there was no file.
+    before: str | None
+    after: str | None
+
+
+class FilesChanged(Data, frozen=True, kw_only=True):
+    tool_use_id: str
+    files: tuple[str, ...]
+    edits: tuple[FileEdit, ...]
+    diff: str
+
+
+class Inspected(Data, frozen=True, kw_only=True):
+    tool: str
+    action: Action
+    files: tuple[str, ...]
+
+
+class Spawned(Data, frozen=True, kw_only=True):
+    """A call asked for a subagent, or the subagent started. Each side may lack the other's id."""
+
+    tool_use_id: str = ""
+    child_id: str = ""
+    agent_type: str = ""
+    prompt: str = ""
+    # It was read from the transcript.
+    reconstructed: bool = False
+
+
+class TaskNoted(Data, frozen=True, kw_only=True):
+    task_id: str
+    task_status: str = ""
+
+
+class Standing(StrEnum):
+    PROVEN = "proven"
+    CHECKED = "checked"
+    UNVERIFIED = "unverified"
+
+
+class JudgedLine(Struct, frozen=True):
+    """A line of a Proof block."""
+
+    text: str
+    # confirmed, contradicted or unchecked.
+    state: str
+    reason: str = ""
+
+
+class StopSeen(Data, frozen=True, kw_only=True):
+    reply: str = ""
+    # The rules that blocked it, and what the agent was told.
+    rules: tuple[str, ...] = ()
+    message: str = ""
+    # None if no code had changed.
+    standing: Standing | None = None
+    proof_lines: tuple[JudgedLine, ...] = ()
+    # The failures that stood when it was allowed.
+    known_failures: tuple[str, ...] = ()
+
+
+class Delivery(Struct, frozen=True, kw_only=True, rename="camel"):
+    diff: str = ""
+    delivered: tuple[str, ...] = ()
+    verified: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+
+
+class CycleClosed(Data, frozen=True, kw_only=True):
+    # Otherwise its edits pass to the next cycle.
+    is_settled: bool
+    delivery_blob: str
+
+
+class TokenUsage(Struct, frozen=True, rename="camel"):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+    cache_read_input_tokens: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input_tokens + self.output_tokens + self.cache_creation_input_tokens + self.cache_read_input_tokens
+
+    def __add__(self, other: "TokenUsage") -> "TokenUsage":
+        return TokenUsage(*(getattr(self, name) + getattr(other, name) for name in self.__struct_fields__))
+
+
+class UsageSampled(Data, frozen=True, kw_only=True):
+    increase: TokenUsage
+    # It was used before the record began.
+    is_backlog: bool = False
+
+
+class UsageAlert(Data, frozen=True, kw_only=True):
+    # session-warning or turn-spike.
+    kind: str
+    tokens: int
+    threshold: int

@@ -1,0 +1,32 @@
+from proof_replay_server.app.attachment import attach, detach
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.list_sessions import get_session, list_sessions
+from proof_replay_server.app.token_sampler import TokenSampler
+from proof_replay_server.rpc.errors import rpc
+from proof_replay_server.rpc.messages import fields_of
+from proof_replay_stubs import sessions_pb2 as pb
+from proof_replay_stubs.sessions_pb2_grpc import SessionsServicer
+
+
+class SessionsService(SessionsServicer):
+    def __init__(self, context: Context, sampler: TokenSampler) -> None:
+        self._context = context
+        self._sampler = sampler
+
+    @rpc
+    def ListSessions(self, request: pb.ListSessionsRequest) -> pb.ListSessionsResponse:
+        sessions, after_seq = list_sessions(self._context, self._sampler, request.after_seq)
+        return pb.ListSessionsResponse(sessions=fields_of(sessions), after_seq=after_seq)
+
+    @rpc
+    def GetSession(self, request: pb.GetSessionRequest) -> pb.GetSessionResponse:
+        return pb.GetSessionResponse(session=fields_of(get_session(self._context, self._sampler, request.session_id)))
+
+    @rpc
+    def Attach(self, request: pb.AttachRequest) -> pb.AttachResponse:
+        run_id = attach(self._context, request.provider, request.external_session_id, request.prompt)
+        return pb.AttachResponse(run_id=run_id)
+
+    @rpc
+    def Detach(self, request: pb.DetachRequest) -> pb.DetachResponse:
+        return pb.DetachResponse(session_ids=detach(self._context, request.provider, request.external_session_id))

@@ -1,0 +1,85 @@
+"""A session's subagents. Each belongs to the cycle that spawned it, whenever it does its work."""
+
+from dataclasses import dataclass, field
+
+from proof_replay_server.model.events import Event
+from proof_replay_server.model.session_events import Spawned
+from proof_replay_server.model.sessions import AgentRun, Interaction, Prompt, PromptCycle
+
+
+@dataclass
+class Lane:
+    """An agent at work."""
+
+    cycle: PromptCycle
+    agent: AgentRun
+    prompt: Prompt
+    # What it has touched since its tokens were last sampled.
+    unsampled: list[Interaction] = field(default_factory=list)
+
+    def stop(self, time: str, status: str) -> None:
+        self.agent.stopped_at = self.prompt.stopped_at = time
+        self.agent.status = self.prompt.status = status
+
+
+def new_lane(
+    cycle: PromptCycle, event: Event, parent: Lane | None, *, text: str, agent_type: str, description: str
+) -> Lane:
+    key = event.id.removeprefix("fact_")
+    prompt = Prompt(
+        id=f"prompt_{key}",
+        parent_prompt_id=parent.prompt.id if parent else None,
+        agent_run_id=f"agent_{key}",
+        kind="delegation" if parent else "user",
+        text=text,
+        started_at=event.timestamp,
+    )
+    agent = AgentRun(
+        id=prompt.agent_run_id,
+        parent_agent_run_id=parent.agent.id if parent else None,
+        parent_prompt_id=prompt.id,
+        agent_type=agent_type,
+        description=description,
+        started_at=event.timestamp,
+    )
+    cycle.prompts.append(prompt)
+    cycle.agents.append(agent)
+    return Lane(cycle, agent, prompt)
+
+
+class Subagents:
+    """The call that asks for a subagent and the subagent's own events have different ids, and come in any order."""
+
+    def __init__(self, events: list[Event]) -> None:
+        # The end of a call has these two fields as well.
+        links = (event.data(Spawned) for event in events if '"childId"' in event.data_json)
+        self._child_of = {link.tool_use_id: link.child_id for link in links if link.tool_use_id and link.child_id}
+        self._by_call: dict[str, Lane] = {}
+        self._by_child: dict[str, Lane] = {}
+
+    def of_call(self, tool_use_id: str) -> Lane | None:
+        return self._by_call.get(tool_use_id)
+
+    def of_child(self, child_id: str, main: Lane, event: Event) -> Lane:
+        return self._by_child.get(child_id) or self.spawned(Spawned(child_id=child_id), main, event)
+
+    def spawned(self, spawn: Spawned, parent: Lane, event: Event) -> Lane:
+        child_id = spawn.child_id or self._child_of.get(spawn.tool_use_id, "")
+        lane = self._by_call.get(spawn.tool_use_id) or self._by_child.get(child_id) or self._unclaimed(spawn)
+        if lane is None:
+            lane = new_lane(parent.cycle, event, parent, text="", agent_type="", description="")
+            lane.agent.reconstructed = spawn.reconstructed
+        if spawn.tool_use_id:
+            self._by_call[spawn.tool_use_id] = lane
+        if child_id:
+            self._by_child[child_id], lane.agent.external_agent_id = lane, child_id
+        lane.agent.agent_type = lane.agent.agent_type or spawn.agent_type
+        lane.agent.description = lane.agent.description or spawn.summary
+        lane.prompt.text = lane.prompt.text or spawn.prompt
+        return lane
+
+    def _unclaimed(self, spawn: Spawned) -> Lane | None:
+        """Until its call ends, a new subagent is taken for the oldest one that was asked for."""
+        waiting = (lane for lane in self._by_call.values() if lane.agent.status == "active")
+        is_linked = spawn.tool_use_id or spawn.child_id in self._child_of.values()
+        return None if is_linked else next((lane for lane in waiting if not lane.agent.external_agent_id), None)

@@ -1,0 +1,213 @@
+"""A session's events in; the session out."""
+
+from collections.abc import Callable
+
+from msgspec import structs
+
+from proof_replay_server.model.events import Event, EventType, TaskStarted
+from proof_replay_server.model.hook_events import Action
+from proof_replay_server.model.session_events import (
+    CycleClosed,
+    Data,
+    Delivery,
+    Inspected,
+    SessionStarted,
+    Spawned,
+    StopSeen,
+    TaskNoted,
+    ToolUse,
+    UsageAlert,
+    UsageSampled,
+)
+from proof_replay_server.model.sessions import (
+    Baseline,
+    HookUse,
+    Interaction,
+    PromptCycle,
+    Session,
+    SkillUse,
+    TokenAlert,
+    Tokens,
+    Workflow,
+)
+from proof_replay_server.sessions.agents import Lane, Subagents, new_lane
+from proof_replay_server.sessions.roles import contract_workflows, settle
+
+_INSPECTIONS = {Action.READ: "read", Action.SEARCH: "search"}
+_ROLES = {"edit": "changed", "execute": "executed"}
+
+
+def project(session_id: str, root: str, events: list[Event], delivery_in: Callable[[str], Delivery]) -> Session:
+    """`events` are the facts of the session and of its runs, oldest first. `delivery_in` takes a blob's hash."""
+    session = Session(id=session_id, repository_root=root, started_at=events[0].timestamp, tokens=Tokens())
+    projector = _Projector(session, Subagents(events))
+    for event in events:
+        projector.apply(event)
+    # Last, since tokens and a subagent's work may arrive after their cycle has closed.
+    for cycle in session.cycles:
+        if blob := projector.delivery_blobs.get(cycle.id):
+            settle(cycle, delivery_in(blob), cycle.stopped_at or "")
+    return session
+
+
+class _Projector:
+    def __init__(self, session: Session, subagents: Subagents) -> None:
+        self._session = session
+        self._subagents = subagents
+        self._mains: dict[str, Lane] = {}
+        self._tasks: dict[str, Workflow] = {}
+        self._model: str | None = None
+        self.delivery_blobs: dict[str, str] = {}
+
+    def apply(self, event: Event) -> None:
+        session = self._session
+        if event.type == EventType.TASK_STARTED:
+            self._open_cycle(event)
+        elif event.type == EventType.SESSION_STARTED:
+            started = event.data(SessionStarted)
+            session.provider, session.external_session_id = started.provider, started.external_session_id
+            self._model = started.model or self._model
+            session.status, session.ended_at = "active", None
+        elif event.type in (EventType.SESSION_ENDED, EventType.SESSION_DETACHED):
+            session.status = "completed" if event.type == EventType.SESSION_ENDED else "detached"
+            session.ended_at = event.timestamp
+        elif main := self._mains.get(event.run_id):
+            data = event.data(Data)
+            lane = self._subagents.of_child(data.agent_id, main, event) if data.agent_id else main
+            if data.hook:
+                main.cycle.hooks.append(
+                    HookUse(
+                        id=f"hook_{event.seq}",
+                        hook=data.hook,
+                        agent_run_id=lane.agent.id,
+                        invoked_at=event.timestamp,
+                        evidence_event_id=event.id,
+                    )
+                )
+            self._apply_work(event, lane)
+            self._apply_ending(event, main)
+
+    def _open_cycle(self, event: Event) -> None:
+        session, started = self._session, event.data(TaskStarted)
+        cycle = PromptCycle(
+            id=event.run_id.replace("run_", "cycle_", 1),
+            run_id=event.run_id,
+            ordinal=len(session.cycles) + 1,
+            parent_cycle_id=session.cycles[-1].id if session.cycles else None,
+            prompt=started.prompt,
+            started_at=event.timestamp,
+            baseline=Baseline(event.timestamp, started.baseline_blob),
+            tokens=Tokens(),
+        )
+        cycle.workflows = contract_workflows(started.cycle.contracts if started.cycle else (), cycle)
+        main = new_lane(cycle, event, None, text=started.prompt, agent_type="main", description="Main coding agent")
+        main.agent.external_agent_id, main.agent.model = session.external_session_id, self._model
+        self._mains[event.run_id] = main
+        session.cycles.append(cycle)
+        session.status, session.ended_at = "active", None
+
+    def _apply_work(self, event: Event, lane: Lane) -> None:
+        match event.type:
+            case EventType.NODE_INSPECTED:
+                inspected = event.data(Inspected)
+                _interact(event, lane, _INSPECTIONS.get(inspected.action, "reference"), inspected.tool)
+            case EventType.FILE_CHANGED:
+                _interact(event, lane, "edit", "it changed during a tool call")
+            case EventType.NODE_EXECUTED:
+                _interact(event, lane, "execute", "V8 counted its calls")
+            case EventType.SKILL_INVOKED | EventType.SKILL_FAILED:
+                use = SkillUse(
+                    skill=event.data(Data).summary,
+                    agent_run_id=lane.agent.id,
+                    invoked_at=event.timestamp,
+                    status=event.status,
+                    evidence_event_id=event.id,
+                )
+                lane.cycle.skills.append(use)
+            case EventType.AGENT_SPAWNED:
+                spawn = event.data(Spawned)
+                child = self._subagents.spawned(spawn, lane, event)
+                if child.agent.reconstructed and child.agent.status == "active":
+                    child.agent.status = child.prompt.status = "observed"
+            case EventType.AGENT_COMPLETED:
+                lane.stop(event.timestamp, event.status)
+            case EventType.TOOL_COMPLETED | EventType.TOOL_FAILED | EventType.TOOL_ABANDONED:
+                ended = event.data(ToolUse)
+                if asked_for := self._subagents.of_call(ended.tool_use_id):
+                    asked_for.agent.model = ended.model or None
+                    if event.type != EventType.TOOL_COMPLETED and not asked_for.agent.external_agent_id:
+                        asked_for.stop(event.timestamp, "failed")
+            case EventType.WORKFLOW_TASK_CREATED | EventType.WORKFLOW_TASK_UPDATED | EventType.WORKFLOW_TASK_STOPPED:
+                self._note_task(event, lane.cycle)
+            case EventType.USAGE_SAMPLED:
+                self._allocate(event.data(UsageSampled), lane)
+            case EventType.USAGE_ALERT:
+                alert = event.data(UsageAlert)
+                self._session.alerts.append(
+                    TokenAlert(
+                        event_id=event.id,
+                        kind=alert.kind,
+                        tokens=alert.tokens,
+                        threshold=alert.threshold,
+                        raised_at=event.timestamp,
+                    )
+                )
+
+    def _apply_ending(self, event: Event, main: Lane) -> None:
+        cycle = main.cycle
+        is_manual_end = event.type == EventType.TASK_COMPLETED and self._session.provider == "manual"
+        if event.type == EventType.AGENT_STOPPED:
+            standing = event.data(StopSeen).standing
+            cycle.standing = standing.value if standing else None
+        elif event.type == EventType.CYCLE_CLOSED or is_manual_end:
+            closed = event.data(CycleClosed)
+            cycle.status, cycle.stopped_at = "completed" if closed.is_settled else "interrupted", event.timestamp
+            main.stop(event.timestamp, cycle.status)
+            self.delivery_blobs[cycle.id] = closed.delivery_blob
+            if is_manual_end:
+                cycle.standing = "proven" if closed.summary == "proven" else "checked"
+                self._session.status, self._session.ended_at = "completed", event.timestamp
+
+    def _note_task(self, event: Event, cycle: PromptCycle) -> None:
+        noted = event.data(TaskNoted)
+        if noted.task_id not in self._tasks:
+            self._tasks[noted.task_id] = Workflow(id=noted.task_id, kind="task", name="", started_at=event.timestamp)
+            cycle.workflows.append(self._tasks[noted.task_id])
+        task = self._tasks[noted.task_id]
+        task.name = noted.summary or task.name
+        task.status = "stopped" if event.type == EventType.WORKFLOW_TASK_STOPPED else noted.task_status or task.status
+        task.stopped_at = event.timestamp if task.status in ("stopped", "completed", "deleted") else None
+
+    def _allocate(self, sample: UsageSampled, lane: Lane) -> None:
+        total = sample.increase.total
+        # What was used before the record began belongs to the session, and to none of its cycles.
+        for tokens in (self._session.tokens, *([] if sample.is_backlog else [lane.cycle.tokens])):
+            for name, count in {**structs.asdict(sample.increase), "total_tokens": total}.items():
+                setattr(tokens, name, getattr(tokens, name) + count)
+        if sample.is_backlog and lane.agent.agent_type == "main":
+            return
+        lane.agent.token_usage += total
+        for index, entry in enumerate([] if sample.is_backlog else lane.unsampled):
+            share, rest = divmod(total, len(lane.unsampled))
+            entry.tokens, entry.token_attribution = share + (index < rest), "allocated"
+        lane.unsampled = []
+
+
+def _interact(event: Event, lane: Lane, operation: str, reason: str) -> None:
+    entries = [
+        Interaction(
+            id=f"interaction_{event.seq}_{index}",
+            node_id=node_id,
+            event_id=event.id,
+            prompt_id=lane.prompt.id,
+            agent_run_id=lane.agent.id,
+            operation=operation,
+            role=_ROLES.get(operation, "touched"),
+            reason=reason,
+            observed_at=event.timestamp,
+        )
+        for index, node_id in enumerate(event.node_ids)
+    ]
+    lane.cycle.interactions += entries
+    if operation != "execute":
+        lane.unsampled += entries

@@ -1,0 +1,75 @@
+"""A session answers only for what changed during its own tool calls."""
+
+from support import fees
+from support.agent import Agent
+from support.fees import REGRESSION_TEST, SOURCE, TESTS
+
+
+def test_a_persons_edit_between_calls_or_after_a_refused_one_is_not_the_sessions(agent):
+    agent.run("node -v")
+    fees.fix(agent.project)
+    agent.start_call("Bash", command="rm -rf src")
+    agent.hook("PostToolBatch")
+    agent.project.write({"src/mine.js": "exports.a = 1;\n"})
+    agent.run("node -v")
+    assert agent.stop() == {}
+
+
+def test_a_persons_lines_in_the_same_file_and_their_later_edits_do_not_block(agent):
+    agent.append(TESTS, REGRESSION_TEST)
+    agent.project.edit(SOURCE, "return 0;", "return -0;")
+    agent.edit(SOURCE, "days * 1", "days * 2")
+    agent.run("npm test")
+    agent.project.write({"src/mine.js": "exports.a = 1;\n"})
+    assert agent.allowed() == "checked: `npm test` passed on 2 changed files"
+
+
+def test_another_sessions_edit_during_a_long_command_is_not_this_ones(agent):
+    other = Agent(agent.project).begin("Something else")
+    agent.use("Bash", lambda: other.edit(SOURCE, "days * 1", "days * 2"), command="./slow")
+    assert agent.stop() == {}
+    assert SOURCE in other.blocked()
+
+
+def test_files_that_git_brings_in_are_not_the_sessions_but_an_edit_beside_them_is(installed):
+    installed.commit_all()
+    installed.git("checkout", "-qb", "theirs")
+    installed.write({"src/theirs.js": "exports.a = 1;\n"})
+    installed.commit_all()
+    installed.git("checkout", "-q", "-")
+    fees.fix(installed)
+    installed.git("stash", "-q")
+    agent = Agent(installed).begin()
+    agent.run("git checkout -q theirs && git stash pop -q")
+    assert agent.stop() == {}
+
+    installed.commit_all()
+    agent.prompt("Go back, and add a file")
+    agent.run("""git checkout -q - && node -e 'fs.writeFileSync("src/new.js", "exports.b = 2;")'""")
+    assert "edit of src/new.js. " in agent.blocked()
+
+
+def test_a_worktree_is_a_workspace_of_its_own(new_project, installed):
+    installed.commit_all()
+    agent = Agent(installed).begin()
+    agent.run("git worktree add -q side")
+    side = new_project("project/side")
+    agent.cwd, agent.fields = side.root, {"agent_id": "a1", "agent_type": "helper"}
+    agent.hook("SubagentStart")
+    agent.edit(TESTS, 'test("labels', f'{REGRESSION_TEST}\ntest("labels')
+    agent.run("npm test", expect=1)
+    agent.edit(SOURCE, "days * 1", "days * 2")
+    agent.run("npm test")
+    assert agent.hook("SubagentStop", last_assistant_message="Done.")["systemMessage"].startswith(
+        "Proof Replay: proven"
+    )
+    assert side.status()["changedFiles"] == [SOURCE]
+
+    agent.cwd, agent.fields = installed.root, {}
+    assert installed.status()["changedFiles"] == []
+    assert agent.stop() == {}
+
+
+def test_a_sandboxs_placeholder_files_are_no_change(agent):
+    agent.project.write({".bashrc": "", ".claude/launch.json": ""})
+    assert agent.project.status()["changedFiles"] == []
