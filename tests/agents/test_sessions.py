@@ -183,7 +183,8 @@ def test_commands_are_mapped_to_files_and_projects_and_diffs_are_bounded(install
     installed.write({"packages/a/package.json": {}, "packages/a/x.js": "1;\n"})
     agent = Agent(installed).begin()
     agent.run("cd packages/a && node x.js && seq 100000 > numbers.txt")
-    changed, completed = (event.data for event in installed.events()[-2:])
+    data = {event.type: event.data for event in installed.events()}
+    changed, completed = data["file.changed"], data["tool.completed"]
     assert (completed["files"], completed["projects"]) == (["packages/a/x.js"], ["packages/a"])
     assert changed["files"] == ["packages/a/numbers.txt"]
     assert 10_000 < len(changed["diff"]) < 21_000

@@ -55,12 +55,9 @@ def _check_call(steps: list[Step], found: list[Recognised | None], index: int, c
     step = steps[index]
     later = [other for other, is_check in zip(steps[index + 1 :], found[index + 1 :], strict=True) if not is_check]
     sees = Sees.AFTER
-    if any(map(_may_write, later)):
-        is_swapped = all(any(s.words[0] in _SWAPS and _may_write(s) for s in side) for side in (steps[:index], later))
+    if any(_may_write(other) and not _only_tidies(other) for other in later):
+        is_swapped = all(any(map(_swaps_code, side)) for side in (steps[:index], later))
         sees = Sees.NEITHER if is_swapped else Sees.BEFORE
-        # Tidying up after an edit and its check changes no code.
-        if sees is Sees.BEFORE and all(s.words[0] in ("tee", "rm", "git") for s in later if _may_write(s)):
-            sees = Sees.BEFORE if any(_moves_tree(s.words) or _names_code(s) for s in later) else Sees.AFTER
     words = step.words[step.words.index("--") + 1 :] if _is_recorded(step.words) else step.words
     return CheckCall(
         command=shlex.join(_bounded(words)),
@@ -79,8 +76,14 @@ def _is_recorded(words: Words) -> bool:
     return words[0].endswith("proof-replay") and "--" in words
 
 
-def _names_code(step: Step) -> bool:
-    return step.words[0] == "rm" and any(re.search(r"\.[cm]?[jt]sx?$", word) for word in step.words)
+def _only_tidies(step: Step) -> bool:
+    if step.words[0] == "git":
+        return _git_verb(step.words) == "commit"
+    return step.words[0] in ("tee", "rm") and not any(re.search(r"\.[cm]?[jt]sx?$", word) for word in step.words)
+
+
+def _swaps_code(step: Step) -> bool:
+    return step.words[0] in _SWAPS and _may_write(step) and not _only_tidies(step)
 
 
 def _may_write(step: Step) -> bool:

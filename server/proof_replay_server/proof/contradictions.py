@@ -46,8 +46,9 @@ def _judge(citation: Citation, facts: GateFacts) -> Iterator[_Finding]:
     if not all(any(_operands(step) == _operands(own) for run in ended for own in run.steps) for step in steps):
         yield UNCHECKED, f"only a command like {name} ran"
     yield from _judge_ending(citation, steps, ended)
+    tells_of_a_failure = any(citation.exit_codes) or any(c.number and not c.of_passes for c in citation.counts)
     for count in citation.counts:
-        yield _judge_count(name, count, ended if citation.is_about_the_past or not count.of_passes else _latest(ended))
+        yield _judge_count(name, count, ended if citation.is_about_the_past or tells_of_a_failure else _latest(ended))
     for quote in citation.quotes:
         yield _judge_quote(name, quote, ended, facts)
     yield CONFIRMED, ""
