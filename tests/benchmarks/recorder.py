@@ -1,6 +1,7 @@
 """A recorded test command beside the bare one. The recorded time is the whole of `proof-replay test`."""
 
 import os
+from dataclasses import replace
 
 from benchmarks import suites
 from benchmarks.timing import medians, report, scratch_project
@@ -12,6 +13,8 @@ ROUNDS = 3
 
 def compare(name, setup_id, target, change=suites.change_one_file, **size):
     setup = setup_named(setup_id)
+    # A slow test is a figure to report, and no failure.
+    setup = replace(setup, command=setup.command.replace("mocha ", "mocha --timeout 0 "))
     with scratch_project() as project:
         suites.write_suite(project, setup, **{"test_files": 16, "loading_changed": 4} | size)
         project.start()

@@ -39,10 +39,13 @@ class Project:
     def edit(self, name, old, new):
         text = self.read(name)
         assert old in text, f"{old!r} is not in {name}"
-        (self.root / name).write_bytes(text.replace(old, new, 1).encode())
+        # In place, since a runner in watch mode could catch the file empty.
+        with (self.root / name).open("r+b") as file:
+            file.truncate(file.write(text.replace(old, new, 1).encode()))
 
     def append(self, name, text):
-        (self.root / name).write_bytes((self.read(name) + dedent(text)).encode())
+        with (self.root / name).open("ab") as file:
+            file.write(dedent(text).encode())
 
     def use_toolchain(self, name):
         """The project gets its own node_modules, where tools keep caches, with links to the pinned packages."""

@@ -17,13 +17,25 @@ function callsIn(covered, scripts) {
     const ranges = functions.map((counted) => counted.ranges[0]);
     const marks = "functionMarks" in mapping && mapping.functionMarks;
     for (const { startOffset, endOffset, count } of marks ? marks.map((mark) => atMark(mark, ranges)) : ranges) {
-      const start = count ? mapping.toSource(startOffset, Boolean(marks)) : undefined;
+      const start = count ? headOf(mapping, startOffset, Boolean(marks)) : undefined;
       const end = start && mapping.toSource(endOffset - 1, true);
       if (!start || start.source.problem || end?.source !== start.source) continue;
       (files[start.source.file] ??= []).push([start.offset, end.offset, count]);
     }
   }
   return files;
+}
+
+/**
+ * esbuild maps a function at the very start of a file only by its name.
+ * @param {import("./mappings.cjs").Mapping} mapping
+ * @param {number} offset
+ * @param {boolean} roughly
+ */
+function headOf(mapping, offset, roughly) {
+  const afterKeywords = (/** @type {string} */ keywords) =>
+    "text" in mapping && mapping.text.startsWith(keywords, offset) ? mapping.toSource(offset + keywords.length) : undefined;
+  return mapping.toSource(offset, roughly) ?? afterKeywords("function ") ?? afterKeywords("async function ");
 }
 
 /**
