@@ -42,7 +42,7 @@ class Observer {
   constructor(recording, countsCalls) {
     this.recording = recording;
     this.scripts = new Scripts(recording);
-    this.probes = new Probes(recording, this.#inspector);
+    this.probes = new Probes(recording, this.#inspector, (ids) => this.#onProbes(ids));
     this.counters = new Counters(recording);
     this.coverage = new Coverage(recording, this.#inspector, (scripts) => this.#onCounts(scripts));
     this.debugger = new Debugger(recording, this.#inspector, {

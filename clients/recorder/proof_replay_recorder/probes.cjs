@@ -7,6 +7,8 @@ const { lastAtOrBefore } = require("./text.cjs");
 const POINTS_PER_TARGET = 8;
 // V8 lists at most this many places a call.
 const PAGE = 1000;
+// Past this many statements in a script, pausing at each would be felt.
+const MANY_TARGETS = 30;
 // Nearer stretches are asked about together.
 const NEGLIGIBLE_GAP = 24;
 
@@ -19,6 +21,7 @@ const NEGLIGIBLE_GAP = 24;
  * @property {string} file
  * @property {number} offset In the source.
  * @property {Target[]} targets
+ * @property {string} [condition]
  * @property {string} [breakpointId]
  * @typedef {{points: Point[], source: SourceFile, hitNumber: number}} Target `hitNumber` is 0 until it is hit.
  */
@@ -29,12 +32,16 @@ class Probes {
   /** @type {Target[]} */
   #targets = [];
   #hits = 0;
+  /** @type {import("./conditions.cjs").Conditions | undefined} */
+  #conditions;
 
   /**
    * @param {import("./recording.cjs").Recording} recording
    * @param {import("./inspector.cjs").Inspector} inspector
+   * @param {(breakpointIds: string[]) => void} onReached For a hit that comes with no pause.
    */
-  constructor(recording, inspector) {
+  constructor(recording, inspector, onReached) {
+    this.onReached = recording.guard(onReached);
     this.recording = recording;
     this.inspector = inspector;
   }
@@ -67,6 +74,10 @@ class Probes {
       const target = { points: group.slice(0, POINTS_PER_TARGET), source, hitNumber: 0 };
       this.#targets.push(target);
       for (const point of target.points) point.targets.push(target);
+    }
+    for (const point of groups.length > MANY_TARGETS ? points : []) {
+      this.#conditions ??= new (require("./conditions.cjs").Conditions)();
+      point.condition = this.#conditions.at(point.location, () => this.onReached([point.breakpointId ?? ""]));
     }
     for (const point of points) this.#update(point);
     return points.filter((point) => point.breakpointId).map((point) => point.offset);
@@ -125,7 +136,8 @@ class Probes {
   #update(point) {
     const isWanted = point.targets.some((target) => !target.hitNumber);
     if (isWanted && !point.breakpointId) {
-      point.breakpointId = this.inspector.call("Debugger.setBreakpoint", { location: point.location })?.breakpointId;
+      const { location, condition } = point;
+      point.breakpointId = this.inspector.call("Debugger.setBreakpoint", { location, condition })?.breakpointId;
       if (point.breakpointId) this.#armed.set(point.breakpointId, point);
     } else if (!isWanted && point.breakpointId) {
       this.inspector.call("Debugger.removeBreakpoint", { breakpointId: point.breakpointId });
