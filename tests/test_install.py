@@ -13,7 +13,7 @@ def test_the_wheel_alone_runs_the_demo(project, tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(installed)
     project.env["PYTHONPATH"] = str(installed)
-    packages = "proof_replay, proof_replay_recorder, proof_replay_server, proof_replay_stubs"
+    packages = "proof_replay, proof_replay_hook, proof_replay_recorder, proof_replay_server, proof_replay_stubs"
     where = project.run(sys.executable, "-c", f"import {packages}\nfor p in ({packages}): print(p.__file__)").stdout
     assert all(line.startswith(str(installed)) for line in where.splitlines())
     assert "\nPROVEN" in project.cli("demo", "--root", str(project.root)).stdout

@@ -95,7 +95,12 @@ def test_the_plugin_alone_records_and_gates(buggy):
     client = Claude(buggy)
     buggy.commit_all()
     buggy.workspace.start_daemon()
-    steps = [*client.edit(SOURCE, "days * 1", "days * 2"), *client.shell("npm test"), TRUE_PROOF, "Not verified: the fee"]
+    steps = [
+        *client.edit(SOURCE, "days * 1", "days * 2"),
+        *client.shell("npm test"),
+        TRUE_PROOF,
+        "Not verified: the fee",
+    ]
     requests = client.play(steps, "--plugin-dir", REPOSITORY / "deploy" / "claude-plugin")
     assert f"{SOURCE}:5 `return days * 2;`" in requests[-1]
     assert "proof-replay:prove-it" in client.output

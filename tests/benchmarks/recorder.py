@@ -1,11 +1,9 @@
 """A recorded test command beside the bare one. The recorded time is the whole of `proof-replay test`."""
 
-import os
 from dataclasses import replace
 
 from benchmarks import suites
 from benchmarks.timing import medians, report, scratch_project
-from proof_replay.recorder_environment import PRELOAD
 from support.setups import setup_named
 
 ROUNDS = 3
@@ -62,7 +60,9 @@ def hot_loop():
 def plain_node():
     with scratch_project() as project:
         project.write({"script.js": ""})
-        with_preload = {"NODE_OPTIONS": f"{PRELOAD} {os.environ.get('NODE_OPTIONS', '')}"}
+        project.cli("claude", "install")
+        preload = f"{project.env['HOME']}/.local/share/proof-replay/agent-shell.cjs"
+        with_preload = {"NODE_OPTIONS": f'--require "{preload}"'}
         bare, loaded = medians(
             100, lambda: project.run("node", "script.js"), lambda: project.run("node", "script.js", env=with_preload)
         )

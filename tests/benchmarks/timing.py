@@ -31,4 +31,4 @@ def medians(rounds, *actions):
 def report(name, floor, measured, figure, target, unit):
     """With no target, the figure is for information."""
     verdict = "" if target is None else f"target {target:g}{unit}  {'met' if figure <= target else 'MISSED'}"
-    print(f"{name:<52} floor {floor:7.3f} s  measured {measured:7.3f} s  {figure:6.2f}{unit:<3} {verdict}", flush=True)
+    print(f"{name:<52} floor {floor:8.4f} s  measured {measured:8.4f} s  {figure:6.2f}{unit:<3} {verdict}", flush=True)

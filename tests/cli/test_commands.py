@@ -127,8 +127,10 @@ def test_every_command_option_and_error_slug_is_documented():
     def words(command, path):
         yield from (option for p in command.params if isinstance(p, click.Option) and not p.hidden for option in p.opts)
         for name, inner in getattr(command, "commands", {}).items():
-            yield f"`{path}{name}"
-            yield from words(inner, f"{path}{name} ")
+            if not inner.hidden:
+                yield f"`{path}{name}"
+                # The agents share their commands.
+                yield from words(inner, "claude " if name in ("codex", "gemini") else f"{path}{name} ")
 
     code = "".join(
         path.read_text() for folder in ("server", "clients/python") for path in (REPOSITORY / folder).rglob("*.py")

@@ -18,7 +18,12 @@ SET_INTERFACE_FLAGS, UP = 0x8914, 1
 
 
 def claude_events(number, step):
-    usage = {"input_tokens": 100, "output_tokens": 50, "cache_creation_input_tokens": 20, "cache_read_input_tokens": 1000}
+    usage = {
+        "input_tokens": 100,
+        "output_tokens": 50,
+        "cache_creation_input_tokens": 20,
+        "cache_read_input_tokens": 1000,
+    }
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "scripted", "content": []}
     if isinstance(step, str):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
@@ -43,7 +48,12 @@ def codex_events(number, step):
         item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": step[0], "input": step[1]}
     else:
         item = {"type": "function_call", "call_id": f"call_{number}", "name": step[0], "arguments": json.dumps(step[1])}
-    usage = {"input_tokens": 1120, "input_tokens_details": {"cached_tokens": 1000}, "output_tokens": 50, "total_tokens": 1170}
+    usage = {
+        "input_tokens": 1120,
+        "input_tokens_details": {"cached_tokens": 1000},
+        "output_tokens": 50,
+        "total_tokens": 1170,
+    }
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
         {"type": "response.output_item.done", "item": item},
@@ -53,8 +63,18 @@ def codex_events(number, step):
 
 def gemini_events(_number, step):
     part = {"text": step} if isinstance(step, str) else {"functionCall": {"name": step[0], "args": step[1]}}
-    usage = {"promptTokenCount": 1120, "cachedContentTokenCount": 1000, "candidatesTokenCount": 50, "totalTokenCount": 1170}
-    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}], "usageMetadata": usage}]
+    usage = {
+        "promptTokenCount": 1120,
+        "cachedContentTokenCount": 1000,
+        "candidatesTokenCount": 50,
+        "totalTokenCount": 1170,
+    }
+    return [
+        {
+            "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+            "usageMetadata": usage,
+        }
+    ]
 
 
 ROUTES = {"/v1/messages": claude_events, "/v1/responses": codex_events, ":streamGenerateContent": gemini_events}

@@ -51,7 +51,12 @@ class Claude(Client):
 
     def command(self, *options):
         program = next(MODULES.glob("@anthropic-ai/claude-code-*/claude"))
-        quiet = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER")
+        quiet = (
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+            "DISABLE_TELEMETRY",
+            "DISABLE_ERROR_REPORTING",
+            "DISABLE_AUTOUPDATER",
+        )
         output = ["--output-format", "stream-json", "--verbose"]
         environment = {"ANTHROPIC_BASE_URL": API, "ANTHROPIC_API_KEY": "dummy", **dict.fromkeys(quiet, "1")}
         return [program, "-p", PROMPT, *output, *options, "--allowedTools", "Bash", "Read", "Edit"], environment
@@ -96,7 +101,10 @@ class Gemini(Client):
     name = "gemini"
 
     def command(self, *options):
-        settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+        }
         (self.home / ".gemini").mkdir(exist_ok=True)
         (self.home / ".gemini" / "settings.json").write_text(json.dumps(settings))
         (self.home / ".gemini" / "trustedFolders.json").write_text(json.dumps({str(self.project.root): "TRUST_FOLDER"}))

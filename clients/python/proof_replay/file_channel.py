@@ -1,4 +1,4 @@
-"""Calls to the daemon as files, for a sandbox that blocks sockets. docs/architecture.md describes them."""
+"""Calls to the daemon as files, for a sandbox that blocks sockets. The server's file_relay.py has their format."""
 
 import os
 import time

@@ -34,7 +34,9 @@ function callsIn(covered, scripts) {
  */
 function headOf(mapping, offset, roughly) {
   const afterKeywords = (/** @type {string} */ keywords) =>
-    "text" in mapping && mapping.text.startsWith(keywords, offset) ? mapping.toSource(offset + keywords.length) : undefined;
+    "text" in mapping && mapping.text.startsWith(keywords, offset)
+      ? mapping.toSource(offset + keywords.length)
+      : undefined;
   return mapping.toSource(offset, roughly) ?? afterKeywords("function ") ?? afterKeywords("async function ");
 }
 

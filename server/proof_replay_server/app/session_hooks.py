@@ -12,6 +12,8 @@ from proof_replay_server.model.hook_events import BLOCK_MARK, HookEvent, HookRep
 from proof_replay_server.model.session_events import Data, SessionStarted, Spawned
 
 _NO_PROMPT = "(the record began in mid-task)"
+# These hand the reason for a block back as if it were a prompt.
+_ECHO_BLOCKS = ("gemini", "copilot")
 
 
 def apply_hook(journal: Journal, event: HookEvent, key: str, *, is_guest: bool) -> HookReply:
@@ -86,7 +88,8 @@ def _note_session(journal: Journal, event: HookEvent) -> None:
 
 def _prompt(journal: Journal, event: HookEvent) -> None:
     session = journal.session
-    if session.open_cycle and (event.agent_id or (session.blocks and BLOCK_MARK in event.prompt)):
+    is_our_block = session.is_just_blocked and (event.provider in _ECHO_BLOCKS or BLOCK_MARK in event.prompt)
+    if session.open_cycle and (event.agent_id or is_our_block):
         return
     # A prompt may be queued while a call runs. Those who say when calls are over are taken at their word.
     if event.provider != "claude":

@@ -63,6 +63,8 @@ class SessionState:
     # Path -> the seq and the result of the session's last edit.
     last_writes: dict[str, tuple[int, str | None]] = field(default_factory=dict)
     blocks: list[tuple[str, ...]] = field(default_factory=list)
+    # The stop was blocked, and no hook has fired since.
+    is_just_blocked: bool = False
     known_failures: frozenset[str] = frozenset()
     spawn_calls: set[str] = field(default_factory=set)
     tokens: int = 0
@@ -74,6 +76,8 @@ class SessionState:
 
     def apply(self, event: Event) -> None:
         self.last_seq = event.seq
+        if '"hook":' in event.data_json:
+            self.is_just_blocked = event.type == EventType.STOP_BLOCKED
         match event.type:
             case EventType.SESSION_STARTED:
                 started = event.data(SessionStarted)

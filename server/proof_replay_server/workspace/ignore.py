@@ -51,12 +51,13 @@ class IgnoreMatcher:
         self._nested = {folder: _compile(text) for folder, text in rules.nested}
         self._tracked = set(rules.tracked)
         self._tracked_folders = {str(folder) for path in rules.tracked for folder in Path(path).parents}
-        self._by_pattern = lru_cache(maxsize=200_000)(self._matches_pattern)
+        self._by_pattern = lru_cache(maxsize=50_000)(self._matches_pattern)
+        self.ignores_file = lru_cache(maxsize=200_000)(self._ignores_file)
 
     def ignores_folder(self, folder: str) -> bool:
         return self._is_excluded(folder) or (folder not in self._tracked_folders and self._by_pattern(f"{folder}/"))
 
-    def ignores_file(self, path: str) -> bool:
+    def _ignores_file(self, path: str) -> bool:
         folder, name = posixpath.split(path)
         if self._is_excluded(folder) or _LITTER.search(name):
             return True

@@ -1,0 +1,104 @@
+"""A hook call, as a whole process, beside `python -I -S -c pass`. The repository has 1,000 files."""
+
+import json
+import sqlite3
+import statistics
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from contextlib import closing
+
+from benchmarks.suites import module_text
+from benchmarks.timing import report, scratch_project
+from support import fees
+from support.agent import Agent
+
+ROUNDS = 40
+TARGETS = {"read": 2, "edit": 4, "command": 4, "Stop": 10}
+
+
+class TimedAgent(Agent):
+    """Each hook is followed by the floor, so that both meet the same load."""
+
+    kind = "other"
+
+    def __init__(self, project):
+        super().__init__(project)
+        self.samples = defaultdict(list)
+
+    def hook(self, name, env=None, **fields):
+        payload = {"session_id": self.id, "cwd": str(self.cwd), "transcript_path": str(self.transcript)}
+        content = json.dumps(payload | {"hook_event_name": name} | fields).encode()
+        launcher = f"{self.project.env['HOME']}/.local/share/proof-replay/hook"
+        output = self._timed(f"{self.kind} {name}", [launcher, "claude"], content, env)
+        self._timed("floor", [sys.executable, "-I", "-S", "-c", "pass"], b"", env)
+        return json.loads(output or "{}")
+
+    def _timed(self, label, command, content, env):
+        environment = self.project.env | (env or {})
+        start = time.perf_counter()
+        done = subprocess.run(command, input=content, cwd=self.cwd, env=environment, capture_output=True, check=True)
+        self.samples[label].append(time.perf_counter() - start)
+        return done.stdout
+
+    def work(self, number):
+        """One prompt cycle."""
+        self.kind = "other"
+        self.prompt("Change the fee")
+        self.kind = "read"
+        self.read(f"src/area{number % 40}/module{number}.js")
+        self.kind = "edit"
+        self.edit(fees.SOURCE, "return days * ", "return days * 1 * ")
+        self.kind = "command"
+        self.run("npm test")
+        self.kind = "Stop"
+        assert self.allowed().startswith("checked")
+
+    def medians(self):
+        """For each kind, the slower of its hooks."""
+        found = {label: statistics.median(times) for label, times in self.samples.items()}
+        return {kind: max(m for label, m in found.items() if label.startswith(kind)) for kind in ("floor", *TARGETS)}
+
+
+def prepare(project):
+    modules = {f"src/area{n % 40}/module{n}.js": module_text(n) + "module.exports = { run };" for n in range(1000)}
+    project.write(fees.FILES | modules).append(fees.TESTS, 'test("runs", () => { lateFee(3); });')
+    project.commit_all()
+    project.cli("claude", "install")
+    project.cli("scan")
+    return TimedAgent(project).begin()
+
+
+def grow(agent):
+    """A million events of earlier runs, and a transcript of 100 MB."""
+    agent.project.workspace.stop_daemon()
+    data = json.dumps({"summary": "Read src/area1/module1.js", "toolUseId": "toolu_0123456789", "tool": "Read"})
+    rows = ((f"old_{n}", f"run_old_{n // 200}", data, f"{n:064x}") for n in range(1_000_000))
+    with closing(sqlite3.connect(agent.project.root / ".proof-replay/ledger.db")) as ledger, ledger:
+        columns = "id, run_id, data, hash, schema_version, timestamp, origin, type, status, node_ids"
+        rest = "3, '2026-01-01T00:00:00.000Z', 'fact', 'tool.completed', 'completed', '[]'"
+        ledger.executemany(f"INSERT INTO events ({columns}) VALUES (?, ?, ?, ?, {rest})", rows)
+    agent.transcript.parent.mkdir(exist_ok=True)
+    with agent.transcript.open("w") as transcript:
+        for number in range(25_000):
+            message = {"id": f"msg_{number}", "usage": {"input_tokens": 9}, "content": [{"text": "word " * 800}]}
+            transcript.write(json.dumps({"message": message}) + "\n")
+    agent.project.cli("scan")
+
+
+def hooks():
+    with scratch_project() as small, scratch_project() as large:
+        agents = [prepare(small), prepare(large)]
+        grow(agents[1])
+        for number in range(ROUNDS):
+            for agent in agents:
+                agent.work(number)
+        assert agents[1].session()["tokens"]["totalTokens"] == 9 * 25_000
+        usual, grown = (agent.medians() for agent in agents)
+    for kind, target in TARGETS.items():
+        report(f"hook: {kind}", usual["floor"], usual[kind], usual[kind] / usual["floor"], target, "x")
+    for kind in TARGETS:
+        report(
+            f"hook: {kind}, a million events and 100 MB", usual[kind], grown[kind], grown[kind] / usual[kind], 1.2, "x"
+        )
