@@ -30,13 +30,14 @@ def read(line):
             "yarn workspace web test|yarn jest|pnpm exec vitest run|npx -y jest@29 a.js|npx playwright test|node --test",
         ),
         ("test", "cd web && npm test|CI=1 npm test|timeout -k 5 60s npx mocha|env A=1 time ./node_modules/.bin/ava"),
+        ("test", "npx cypress run|pytest -q|python -m pytest|uv run pytest|go test ./...|cargo test"),
         (
             "test",
-            "npx cypress run|pytest -q|python -m pytest|uv run pytest|go test ./...|cargo test|make check|./gradlew test",
+            "make check|./gradlew test|node a.test.js",
         ),
         (
             "test",
-            "bash -lc 'npm test'|(cd a; npm test) 2>&1|node node_modules/jest/bin/jest.js|turbo run test|node a.test.js",
+            "bash -lc 'npm test'|(cd a; npm test) 2>&1|node node_modules/jest/bin/jest.js|turbo run test",
         ),
         (
             "test",
@@ -56,9 +57,10 @@ def read(line):
             None,
             "npm install|npm ci|npm run dev|npm run lint|npx vitest --watch|grep -r jest .|which pytest|npm i -D jest",
         ),
+        (None, "cat <<E\nnpm test\nE|f() { npm test; }|npx playwright install|make -n test|test -f a|"),
         (
             None,
-            "cat <<E\nnpm test\nE|f() { npm test; }|npx playwright install|make -n test|test -f a|npx jest --listTests|",
+            "npx jest --listTests",
         ),
         (None, "nohup npm test > log 2>&1 &|cat test/a.test.js|node -e 'test/a.test.js'|npx|yarn|timeout 5|npm run"),
     ],
