@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 VENV := .venv/.installed
 TOOLCHAINS := $(patsubst %/package.json,%/node_modules/.installed,$(wildcard tests/toolchains/*/package.json))
-JAVASCRIPT := "clients/**/*.{js,cjs}" eslint.config.mjs
+JAVASCRIPT := "clients/**/*.{js,cjs}" "tests/benchmarks/*.cjs" eslint.config.mjs
 NODE_MAJORS := 22 24
 
 # An installed package has its bytecode. Without it, each of the tests' commands would compile the product again.
@@ -36,7 +36,7 @@ stubs: $(VENV)
 demo: $(VENV)
 	$(BIN)/proof-replay demo --no-serve
 
-bench: $(VENV) $(TOOLCHAINS)
+bench: $(VENV) $(TOOLCHAINS) tests/benchmarks/packages/node_modules/.installed
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(BENCH)
 
 # The tests that drive Node, again on each newer Node.

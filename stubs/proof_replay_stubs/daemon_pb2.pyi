@@ -43,6 +43,7 @@ class GetStatusResponse(_message.Message):
     WATCHER_PROBLEM_FIELD_NUMBER: _builtins.int
     FILES_FIELD_NUMBER: _builtins.int
     FUNCTIONS_FIELD_NUMBER: _builtins.int
+    FILES_TO_INDEX_FIELD_NUMBER: _builtins.int
     pid: _builtins.int
     socket: _builtins.str
     root: _builtins.str
@@ -55,6 +56,8 @@ class GetStatusResponse(_message.Message):
     """Files in the tree as the watcher last saw it. This call does not rescan."""
     functions: _builtins.int
     """Functions in the index as the watcher last left it."""
+    files_to_index: _builtins.int
+    """How many files the indexer has yet to read."""
     def __init__(
         self,
         *,
@@ -66,10 +69,11 @@ class GetStatusResponse(_message.Message):
         watcher_problem: _builtins.str = ...,
         files: _builtins.int = ...,
         functions: _builtins.int = ...,
+        files_to_index: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "functions", b"functions", "pid", b"pid", "root", b"root", "socket", b"socket", "started_at", b"started_at", "version", b"version", "watcher_problem", b"watcher_problem"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "files_to_index", b"files_to_index", "functions", b"functions", "pid", b"pid", "root", b"root", "socket", b"socket", "started_at", b"started_at", "version", b"version", "watcher_problem", b"watcher_problem"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

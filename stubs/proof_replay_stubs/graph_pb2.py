@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bproof_replay/v1/graph.proto\x12\x0fproof_replay.v1\"+\n\x0bScanRequest\x12\x1c\n\x14write_default_config\x18\x01 \x01(\x08\"e\n\x0cScanResponse\x12\r\n\x05\x66iles\x18\x01 \x01(\x05\x12\x11\n\tfunctions\x18\x02 \x01(\x05\x12\r\n\x05tests\x18\x03 \x01(\x05\x12\x12\n\nstatements\x18\x04 \x01(\x05\x12\x10\n\x08warnings\x18\x05 \x03(\t2L\n\x05Graph\x12\x43\n\x04Scan\x12\x1c.proof_replay.v1.ScanRequest\x1a\x1d.proof_replay.v1.ScanResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bproof_replay/v1/graph.proto\x12\x0fproof_replay.v1\"+\n\x0bScanRequest\x12\x1c\n\x14write_default_config\x18\x01 \x01(\x08\"e\n\x0cScanResponse\x12\r\n\x05\x66iles\x18\x01 \x01(\x05\x12\x11\n\tfunctions\x18\x02 \x01(\x05\x12\r\n\x05tests\x18\x03 \x01(\x05\x12\x12\n\nstatements\x18\x04 \x01(\x05\x12\x10\n\x08warnings\x18\x05 \x03(\t\"#\n\rExportRequest\x12\x12\n\npage_token\x18\x01 \x01(\t\"S\n\x0e\x45xportResponse\x12(\n\x05graph\x18\x01 \x01(\x0b\x32\x19.proof_replay.v1.Subgraph\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\";\n\rSearchRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05kinds\x18\x02 \x03(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\":\n\x0eSearchResponse\x12(\n\x05graph\x18\x01 \x01(\x0b\x32\x19.proof_replay.v1.Subgraph\"!\n\x0fGetNodesRequest\x12\x0e\n\x06target\x18\x01 \x01(\t\"<\n\x10GetNodesResponse\x12(\n\x05graph\x18\x01 \x01(\x0b\x32\x19.proof_replay.v1.Subgraph\"$\n\x12ListCallersRequest\x12\x0e\n\x06target\x18\x01 \x01(\t\"?\n\x13ListCallersResponse\x12(\n\x05graph\x18\x01 \x01(\x0b\x32\x19.proof_replay.v1.Subgraph\"$\n\x12ListCalleesRequest\x12\x0e\n\x06target\x18\x01 \x01(\t\"?\n\x13ListCalleesResponse\x12(\n\x05graph\x18\x01 \x01(\x0b\x32\x19.proof_replay.v1.Subgraph\"5\n\x11ListRoutesRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x12\n\ndownstream\x18\x02 \x01(\x08\">\n\x12ListRoutesResponse\x12(\n\x05graph\x18\x01 \x01(\x0b\x32\x19.proof_replay.v1.Subgraph\"n\n\x17GetNeighbourhoodRequest\x12\x0e\n\x06target\x18\x01 \x01(\t\x12\r\n\x05\x64\x65pth\x18\x02 \x01(\x05\x12\x11\n\tdirection\x18\x03 \x01(\t\x12\x12\n\nedge_kinds\x18\x04 \x03(\t\x12\r\n\x05limit\x18\x05 \x01(\x05\"D\n\x18GetNeighbourhoodResponse\x12(\n\x05graph\x18\x01 \x01(\x0b\x32\x19.proof_replay.v1.Subgraph\")\n\x18ListAffectedTestsRequest\x12\r\n\x05\x66iles\x18\x01 \x03(\t\"I\n\x19ListAffectedTestsResponse\x12,\n\x05tests\x18\x01 \x03(\x0b\x32\x1d.proof_replay.v1.AffectedTest\"i\n\x08Subgraph\x12$\n\x05nodes\x18\x01 \x03(\x0b\x32\x15.proof_replay.v1.Node\x12$\n\x05\x65\x64ges\x18\x02 \x03(\x0b\x32\x15.proof_replay.v1.Edge\x12\x11\n\ttruncated\x18\x03 \x01(\x08\"\xd2\x02\n\x04Node\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\r\n\x05label\x18\x03 \x01(\t\x12\x0c\n\x04\x66ile\x18\x04 \x01(\t\x12\x0c\n\x04line\x18\x05 \x01(\x05\x12\x10\n\x08\x65nd_line\x18\x06 \x01(\x05\x12\x16\n\x0equalified_name\x18\x07 \x01(\t\x12\x0c\n\x04\x66orm\x18\x08 \x01(\t\x12\x12\n\nparameters\x18\t \x03(\t\x12\x13\n\x0breturn_type\x18\n \x01(\t\x12\x0e\n\x06\x66ields\x18\x0b \x03(\t\x12\x11\n\tmodifiers\x18\x0c \x03(\t\x12\x12\n\nframeworks\x18\r \x03(\t\x12\x17\n\x0fpackage_manager\x18\x0e \x01(\t\x12\x13\n\x0b\x65ntry_files\x18\x0f \x03(\t\x12\x0f\n\x07problem\x18\x10 \x01(\t\x12.\n\x08observed\x18\x11 \x03(\x0b\x32\x1c.proof_replay.v1.Observation\"T\n\x0bObservation\x12\x12\n\ntest_files\x18\x01 \x03(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x03\x12\r\n\x05stale\x18\x03 \x01(\x08\x12\x13\n\x0btest_run_id\x18\x04 \x01(\t\"y\n\x04\x45\x64ge\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0c\n\x04line\x18\x04 \x01(\x05\x12\x12\n\nconfidence\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x11\n\targuments\x18\x07 \x03(\t\"M\n\x0c\x41\x66\x66\x65\x63tedTest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x10\n\x08relation\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\r\n\x05stale\x18\x04 \x01(\x08\x32\x93\x06\n\x05Graph\x12\x43\n\x04Scan\x12\x1c.proof_replay.v1.ScanRequest\x1a\x1d.proof_replay.v1.ScanResponse\x12I\n\x06\x45xport\x12\x1e.proof_replay.v1.ExportRequest\x1a\x1f.proof_replay.v1.ExportResponse\x12I\n\x06Search\x12\x1e.proof_replay.v1.SearchRequest\x1a\x1f.proof_replay.v1.SearchResponse\x12O\n\x08GetNodes\x12 .proof_replay.v1.GetNodesRequest\x1a!.proof_replay.v1.GetNodesResponse\x12X\n\x0bListCallers\x12#.proof_replay.v1.ListCallersRequest\x1a$.proof_replay.v1.ListCallersResponse\x12X\n\x0bListCallees\x12#.proof_replay.v1.ListCalleesRequest\x1a$.proof_replay.v1.ListCalleesResponse\x12U\n\nListRoutes\x12\".proof_replay.v1.ListRoutesRequest\x1a#.proof_replay.v1.ListRoutesResponse\x12g\n\x10GetNeighbourhood\x12(.proof_replay.v1.GetNeighbourhoodRequest\x1a).proof_replay.v1.GetNeighbourhoodResponse\x12j\n\x11ListAffectedTests\x12).proof_replay.v1.ListAffectedTestsRequest\x1a*.proof_replay.v1.ListAffectedTestsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,6 +35,48 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCANREQUEST']._serialized_end=91
   _globals['_SCANRESPONSE']._serialized_start=93
   _globals['_SCANRESPONSE']._serialized_end=194
-  _globals['_GRAPH']._serialized_start=196
-  _globals['_GRAPH']._serialized_end=272
+  _globals['_EXPORTREQUEST']._serialized_start=196
+  _globals['_EXPORTREQUEST']._serialized_end=231
+  _globals['_EXPORTRESPONSE']._serialized_start=233
+  _globals['_EXPORTRESPONSE']._serialized_end=316
+  _globals['_SEARCHREQUEST']._serialized_start=318
+  _globals['_SEARCHREQUEST']._serialized_end=377
+  _globals['_SEARCHRESPONSE']._serialized_start=379
+  _globals['_SEARCHRESPONSE']._serialized_end=437
+  _globals['_GETNODESREQUEST']._serialized_start=439
+  _globals['_GETNODESREQUEST']._serialized_end=472
+  _globals['_GETNODESRESPONSE']._serialized_start=474
+  _globals['_GETNODESRESPONSE']._serialized_end=534
+  _globals['_LISTCALLERSREQUEST']._serialized_start=536
+  _globals['_LISTCALLERSREQUEST']._serialized_end=572
+  _globals['_LISTCALLERSRESPONSE']._serialized_start=574
+  _globals['_LISTCALLERSRESPONSE']._serialized_end=637
+  _globals['_LISTCALLEESREQUEST']._serialized_start=639
+  _globals['_LISTCALLEESREQUEST']._serialized_end=675
+  _globals['_LISTCALLEESRESPONSE']._serialized_start=677
+  _globals['_LISTCALLEESRESPONSE']._serialized_end=740
+  _globals['_LISTROUTESREQUEST']._serialized_start=742
+  _globals['_LISTROUTESREQUEST']._serialized_end=795
+  _globals['_LISTROUTESRESPONSE']._serialized_start=797
+  _globals['_LISTROUTESRESPONSE']._serialized_end=859
+  _globals['_GETNEIGHBOURHOODREQUEST']._serialized_start=861
+  _globals['_GETNEIGHBOURHOODREQUEST']._serialized_end=971
+  _globals['_GETNEIGHBOURHOODRESPONSE']._serialized_start=973
+  _globals['_GETNEIGHBOURHOODRESPONSE']._serialized_end=1041
+  _globals['_LISTAFFECTEDTESTSREQUEST']._serialized_start=1043
+  _globals['_LISTAFFECTEDTESTSREQUEST']._serialized_end=1084
+  _globals['_LISTAFFECTEDTESTSRESPONSE']._serialized_start=1086
+  _globals['_LISTAFFECTEDTESTSRESPONSE']._serialized_end=1159
+  _globals['_SUBGRAPH']._serialized_start=1161
+  _globals['_SUBGRAPH']._serialized_end=1266
+  _globals['_NODE']._serialized_start=1269
+  _globals['_NODE']._serialized_end=1607
+  _globals['_OBSERVATION']._serialized_start=1609
+  _globals['_OBSERVATION']._serialized_end=1693
+  _globals['_EDGE']._serialized_start=1695
+  _globals['_EDGE']._serialized_end=1816
+  _globals['_AFFECTEDTEST']._serialized_start=1818
+  _globals['_AFFECTEDTEST']._serialized_end=1895
+  _globals['_GRAPH']._serialized_start=1898
+  _globals['_GRAPH']._serialized_end=2685
 # @@protoc_insertion_point(module_scope)

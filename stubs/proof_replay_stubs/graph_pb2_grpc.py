@@ -26,7 +26,10 @@ if _version_not_supported:
 
 
 class GraphStub:
-    """The index of the workspace's code.
+    """The graph of the workspace's code. Every answer has all earlier writes in it.
+
+    A `target` is a node's id, a path, `PATH:LINE`, `PATH:NAME`, a name such as `total` or `Cart.total`, or a route's
+    label. A name stands for every node that has it.
     """
 
     def __init__(self, channel):
@@ -40,14 +43,113 @@ class GraphStub:
                 request_serializer=proof__replay_dot_v1_dot_graph__pb2.ScanRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_graph__pb2.ScanResponse.FromString,
                 _registered_method=True)
+        self.Export = channel.unary_unary(
+                '/proof_replay.v1.Graph/Export',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.ExportRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.ExportResponse.FromString,
+                _registered_method=True)
+        self.Search = channel.unary_unary(
+                '/proof_replay.v1.Graph/Search',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.SearchRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.SearchResponse.FromString,
+                _registered_method=True)
+        self.GetNodes = channel.unary_unary(
+                '/proof_replay.v1.Graph/GetNodes',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.GetNodesRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetNodesResponse.FromString,
+                _registered_method=True)
+        self.ListCallers = channel.unary_unary(
+                '/proof_replay.v1.Graph/ListCallers',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.ListCallersRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.ListCallersResponse.FromString,
+                _registered_method=True)
+        self.ListCallees = channel.unary_unary(
+                '/proof_replay.v1.Graph/ListCallees',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.ListCalleesRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.ListCalleesResponse.FromString,
+                _registered_method=True)
+        self.ListRoutes = channel.unary_unary(
+                '/proof_replay.v1.Graph/ListRoutes',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.ListRoutesRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.ListRoutesResponse.FromString,
+                _registered_method=True)
+        self.GetNeighbourhood = channel.unary_unary(
+                '/proof_replay.v1.Graph/GetNeighbourhood',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.GetNeighbourhoodRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetNeighbourhoodResponse.FromString,
+                _registered_method=True)
+        self.ListAffectedTests = channel.unary_unary(
+                '/proof_replay.v1.Graph/ListAffectedTests',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.ListAffectedTestsRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.ListAffectedTestsResponse.FromString,
+                _registered_method=True)
 
 
 class GraphServicer:
-    """The index of the workspace's code.
+    """The graph of the workspace's code. Every answer has all earlier writes in it.
+
+    A `target` is a node's id, a path, `PATH:LINE`, `PATH:NAME`, a name such as `total` or `Cart.total`, or a route's
+    label. A name stands for every node that has it.
     """
 
     def Scan(self, request, context):
         """Brings the index up to date with the disk, and counts what it holds.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Export(self, request, context):
+        """Gives the whole graph, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Search(self, request, context):
+        """Finds nodes whose name holds a text, in any case.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetNodes(self, request, context):
+        """Gives the nodes that a target names.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCallers(self, request, context):
+        """Gives what calls, handles, requests or imports a target. For a data model, what uses it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCallees(self, request, context):
+        """Gives what a target, and the anonymous functions in it, call, handle or request.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRoutes(self, request, context):
+        """Gives routes with their handlers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetNeighbourhood(self, request, context):
+        """Gives what lies within some steps of a target.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListAffectedTests(self, request, context):
+        """Gives the test files that a change to some files affects, observed ones first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -61,6 +163,46 @@ def add_GraphServicer_to_server(servicer, server):
                     request_deserializer=proof__replay_dot_v1_dot_graph__pb2.ScanRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_graph__pb2.ScanResponse.SerializeToString,
             ),
+            'Export': grpc.unary_unary_rpc_method_handler(
+                    servicer.Export,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.ExportRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.ExportResponse.SerializeToString,
+            ),
+            'Search': grpc.unary_unary_rpc_method_handler(
+                    servicer.Search,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.SearchRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.SearchResponse.SerializeToString,
+            ),
+            'GetNodes': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetNodes,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetNodesRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.GetNodesResponse.SerializeToString,
+            ),
+            'ListCallers': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCallers,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.ListCallersRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.ListCallersResponse.SerializeToString,
+            ),
+            'ListCallees': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCallees,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.ListCalleesRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.ListCalleesResponse.SerializeToString,
+            ),
+            'ListRoutes': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRoutes,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.ListRoutesRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.ListRoutesResponse.SerializeToString,
+            ),
+            'GetNeighbourhood': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetNeighbourhood,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetNeighbourhoodRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.GetNeighbourhoodResponse.SerializeToString,
+            ),
+            'ListAffectedTests': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListAffectedTests,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.ListAffectedTestsRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.ListAffectedTestsResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'proof_replay.v1.Graph', rpc_method_handlers)
@@ -70,7 +212,10 @@ def add_GraphServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Graph:
-    """The index of the workspace's code.
+    """The graph of the workspace's code. Every answer has all earlier writes in it.
+
+    A `target` is a node's id, a path, `PATH:LINE`, `PATH:NAME`, a name such as `total` or `Cart.total`, or a route's
+    label. A name stands for every node that has it.
     """
 
     @staticmethod
@@ -90,6 +235,222 @@ class Graph:
             '/proof_replay.v1.Graph/Scan',
             proof__replay_dot_v1_dot_graph__pb2.ScanRequest.SerializeToString,
             proof__replay_dot_v1_dot_graph__pb2.ScanResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Export(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/Export',
+            proof__replay_dot_v1_dot_graph__pb2.ExportRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.ExportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Search(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/Search',
+            proof__replay_dot_v1_dot_graph__pb2.SearchRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetNodes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/GetNodes',
+            proof__replay_dot_v1_dot_graph__pb2.GetNodesRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.GetNodesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCallers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/ListCallers',
+            proof__replay_dot_v1_dot_graph__pb2.ListCallersRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.ListCallersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCallees(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/ListCallees',
+            proof__replay_dot_v1_dot_graph__pb2.ListCalleesRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.ListCalleesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRoutes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/ListRoutes',
+            proof__replay_dot_v1_dot_graph__pb2.ListRoutesRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.ListRoutesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetNeighbourhood(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/GetNeighbourhood',
+            proof__replay_dot_v1_dot_graph__pb2.GetNeighbourhoodRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.GetNeighbourhoodResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAffectedTests(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/ListAffectedTests',
+            proof__replay_dot_v1_dot_graph__pb2.ListAffectedTestsRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.ListAffectedTestsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,11 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class GraphStub:
-    """The index of the workspace's code."""
+    """The graph of the workspace's code. Every answer has all earlier writes in it.
+
+    A `target` is a node's id, a path, `PATH:LINE`, `PATH:NAME`, a name such as `total` or `Cart.total`, or a route's
+    label. A name stands for every node that has it.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -35,17 +39,57 @@ class GraphStub:
     def __new__(cls, channel: _aio.Channel) -> GraphAsyncStub: ...
     Scan: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ScanRequest, _graph_pb2.ScanResponse]
     """Brings the index up to date with the disk, and counts what it holds."""
+    Export: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ExportRequest, _graph_pb2.ExportResponse]
+    """Gives the whole graph, a page at a time."""
+    Search: _grpc.UnaryUnaryMultiCallable[_graph_pb2.SearchRequest, _graph_pb2.SearchResponse]
+    """Finds nodes whose name holds a text, in any case."""
+    GetNodes: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetNodesRequest, _graph_pb2.GetNodesResponse]
+    """Gives the nodes that a target names."""
+    ListCallers: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListCallersRequest, _graph_pb2.ListCallersResponse]
+    """Gives what calls, handles, requests or imports a target. For a data model, what uses it."""
+    ListCallees: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListCalleesRequest, _graph_pb2.ListCalleesResponse]
+    """Gives what a target, and the anonymous functions in it, call, handle or request."""
+    ListRoutes: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListRoutesRequest, _graph_pb2.ListRoutesResponse]
+    """Gives routes with their handlers."""
+    GetNeighbourhood: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetNeighbourhoodRequest, _graph_pb2.GetNeighbourhoodResponse]
+    """Gives what lies within some steps of a target."""
+    ListAffectedTests: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListAffectedTestsRequest, _graph_pb2.ListAffectedTestsResponse]
+    """Gives the test files that a change to some files affects, observed ones first."""
 
 @_typing.type_check_only
 class GraphAsyncStub(GraphStub):
-    """The index of the workspace's code."""
+    """The graph of the workspace's code. Every answer has all earlier writes in it.
+
+    A `target` is a node's id, a path, `PATH:LINE`, `PATH:NAME`, a name such as `total` or `Cart.total`, or a route's
+    label. A name stands for every node that has it.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Scan: _aio.UnaryUnaryMultiCallable[_graph_pb2.ScanRequest, _graph_pb2.ScanResponse]  # type: ignore[assignment]
     """Brings the index up to date with the disk, and counts what it holds."""
+    Export: _aio.UnaryUnaryMultiCallable[_graph_pb2.ExportRequest, _graph_pb2.ExportResponse]  # type: ignore[assignment]
+    """Gives the whole graph, a page at a time."""
+    Search: _aio.UnaryUnaryMultiCallable[_graph_pb2.SearchRequest, _graph_pb2.SearchResponse]  # type: ignore[assignment]
+    """Finds nodes whose name holds a text, in any case."""
+    GetNodes: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetNodesRequest, _graph_pb2.GetNodesResponse]  # type: ignore[assignment]
+    """Gives the nodes that a target names."""
+    ListCallers: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListCallersRequest, _graph_pb2.ListCallersResponse]  # type: ignore[assignment]
+    """Gives what calls, handles, requests or imports a target. For a data model, what uses it."""
+    ListCallees: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListCalleesRequest, _graph_pb2.ListCalleesResponse]  # type: ignore[assignment]
+    """Gives what a target, and the anonymous functions in it, call, handle or request."""
+    ListRoutes: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListRoutesRequest, _graph_pb2.ListRoutesResponse]  # type: ignore[assignment]
+    """Gives routes with their handlers."""
+    GetNeighbourhood: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetNeighbourhoodRequest, _graph_pb2.GetNeighbourhoodResponse]  # type: ignore[assignment]
+    """Gives what lies within some steps of a target."""
+    ListAffectedTests: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListAffectedTestsRequest, _graph_pb2.ListAffectedTestsResponse]  # type: ignore[assignment]
+    """Gives the test files that a change to some files affects, observed ones first."""
 
 class GraphServicer(metaclass=_abc_1.ABCMeta):
-    """The index of the workspace's code."""
+    """The graph of the workspace's code. Every answer has all earlier writes in it.
+
+    A `target` is a node's id, a path, `PATH:LINE`, `PATH:NAME`, a name such as `total` or `Cart.total`, or a route's
+    label. A name stands for every node that has it.
+    """
 
     @_abc_1.abstractmethod
     def Scan(
@@ -54,5 +98,69 @@ class GraphServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_graph_pb2.ScanResponse, _abc.Awaitable[_graph_pb2.ScanResponse]]:
         """Brings the index up to date with the disk, and counts what it holds."""
+
+    @_abc_1.abstractmethod
+    def Export(
+        self,
+        request: _graph_pb2.ExportRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.ExportResponse, _abc.Awaitable[_graph_pb2.ExportResponse]]:
+        """Gives the whole graph, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def Search(
+        self,
+        request: _graph_pb2.SearchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.SearchResponse, _abc.Awaitable[_graph_pb2.SearchResponse]]:
+        """Finds nodes whose name holds a text, in any case."""
+
+    @_abc_1.abstractmethod
+    def GetNodes(
+        self,
+        request: _graph_pb2.GetNodesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.GetNodesResponse, _abc.Awaitable[_graph_pb2.GetNodesResponse]]:
+        """Gives the nodes that a target names."""
+
+    @_abc_1.abstractmethod
+    def ListCallers(
+        self,
+        request: _graph_pb2.ListCallersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.ListCallersResponse, _abc.Awaitable[_graph_pb2.ListCallersResponse]]:
+        """Gives what calls, handles, requests or imports a target. For a data model, what uses it."""
+
+    @_abc_1.abstractmethod
+    def ListCallees(
+        self,
+        request: _graph_pb2.ListCalleesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.ListCalleesResponse, _abc.Awaitable[_graph_pb2.ListCalleesResponse]]:
+        """Gives what a target, and the anonymous functions in it, call, handle or request."""
+
+    @_abc_1.abstractmethod
+    def ListRoutes(
+        self,
+        request: _graph_pb2.ListRoutesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.ListRoutesResponse, _abc.Awaitable[_graph_pb2.ListRoutesResponse]]:
+        """Gives routes with their handlers."""
+
+    @_abc_1.abstractmethod
+    def GetNeighbourhood(
+        self,
+        request: _graph_pb2.GetNeighbourhoodRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.GetNeighbourhoodResponse, _abc.Awaitable[_graph_pb2.GetNeighbourhoodResponse]]:
+        """Gives what lies within some steps of a target."""
+
+    @_abc_1.abstractmethod
+    def ListAffectedTests(
+        self,
+        request: _graph_pb2.ListAffectedTestsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.ListAffectedTestsResponse, _abc.Awaitable[_graph_pb2.ListAffectedTestsResponse]]:
+        """Gives the test files that a change to some files affects, observed ones first."""
 
 def add_GraphServicer_to_server(servicer: GraphServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

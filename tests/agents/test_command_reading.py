@@ -25,9 +25,10 @@ def read(line):
             "test",
             "npm test|npm t|npm run qa|npm run -s test:unit -- -t x|pnpm -r test|pnpm --filter web run test|bun test",
         ),
+        ("test", "yarn workspace web test|yarn jest|pnpm exec vitest run|npx -y jest@29 a.js"),
         (
             "test",
-            "yarn workspace web test|yarn jest|pnpm exec vitest run|npx -y jest@29 a.js|npx playwright test|node --test",
+            "npx playwright test|node --test",
         ),
         ("test", "cd web && npm test|CI=1 npm test|timeout -k 5 60s npx mocha|env A=1 time ./node_modules/.bin/ava"),
         ("test", "npx cypress run|pytest -q|python -m pytest|uv run pytest|go test ./...|cargo test"),

@@ -2,11 +2,12 @@
 
 import sys
 
-from benchmarks import hooks, recorder, status
+from benchmarks import accuracy, graph, hooks, recorder, status
 
+GRAPH = (accuracy.accuracy, graph.graph, graph.large_graph)
 RUNNERS = (recorder.node_test, recorder.vitest, recorder.mocha, recorder.ava, recorder.jest)
 EXTREMES = (recorder.large_change, recorder.hot_loop, recorder.plain_node)
-BENCHMARKS = {run.__name__: run for run in (status.status, hooks.hooks, *RUNNERS, *EXTREMES)}
+BENCHMARKS = {run.__name__: run for run in (status.status, hooks.hooks, *GRAPH, *RUNNERS, *EXTREMES)}
 
 for name in sys.argv[1:] or BENCHMARKS:
     BENCHMARKS[name]()

@@ -62,7 +62,7 @@ def add_record_loop(project, setup):
 
 
 def add_arithmetic_loop(project, setup):
-    _add_loop(project, setup, 20_000_000, "(index * index) % 7")
+    _add_loop(project, setup, 4_000_000, "(index * index) % 7")
 
 
 def _add_loop(project, setup, turns, work):

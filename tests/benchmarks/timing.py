@@ -31,4 +31,5 @@ def medians(rounds, *actions):
 def report(name, floor, measured, figure, target, unit):
     """With no target, the figure is for information."""
     verdict = "" if target is None else f"target {target:g}{unit}  {'met' if figure <= target else 'MISSED'}"
-    print(f"{name:<52} floor {floor:8.4f} s  measured {measured:8.4f} s  {figure:6.2f}{unit:<3} {verdict}", flush=True)
+    times = f"floor {floor:8.4f} s  measured {measured:8.4f} s" if floor else ""
+    print(f"{name:<52} {times:<37}  {figure:6.2f}{unit:<3} {verdict}", flush=True)

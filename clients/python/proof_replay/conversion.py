@@ -1,7 +1,10 @@
 """Protobuf messages to the dataclasses of the same shape, and those to JSON."""
 
 import json
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
+from functools import cache
+from operator import attrgetter
 from typing import Any, TypeVar, get_args, get_origin
 
 T = TypeVar("T")
@@ -9,21 +12,26 @@ T = TypeVar("T")
 
 def from_message(kind: type[T], message: Any) -> T:
     """A field that the message lacks is read from its `NAME_json` field."""
-    values = {}
-    for field in fields(kind):  # type: ignore[arg-type]
-        if not hasattr(message, field.name):
-            values[field.name] = json.loads(getattr(message, f"{field.name}_json"))
-            continue
-        value = getattr(message, field.name)
-        if get_origin(field.type) is list:
-            (item_kind,) = get_args(field.type)
-            value = [item if item_kind is str else from_message(item_kind, item) for item in value]
-        elif type(None) in get_args(field.type) and not message.HasField(field.name):
-            value = None
-        elif nested := next(filter(is_dataclass, (field.type, *get_args(field.type))), None):
-            value = from_message(nested, value)  # type: ignore[arg-type]
-        values[field.name] = value
-    return kind(**values)
+    return kind(*[read(message) for read in _readers(kind, type(message))])  # type: ignore[arg-type]
+
+
+@cache
+def _readers(kind: Any, message_kind: Any) -> list[Callable[[Any], object]]:
+    known = message_kind.DESCRIPTOR.fields_by_name
+    return [_reader(field.name, field.type, field.name in known) for field in fields(kind)]
+
+
+def _reader(name: str, kind: Any, is_in_message: bool) -> Callable[[Any], object]:
+    if not is_in_message:
+        return lambda message: json.loads(getattr(message, f"{name}_json"))
+    get = attrgetter(name)
+    nested: Any = next(filter(is_dataclass, (kind, *get_args(kind))), None)
+    if get_origin(kind) is list:
+        return lambda message: [from_message(nested, item) for item in get(message)] if nested else list(get(message))
+    read: Callable[[Any], object] = (lambda message: from_message(nested, get(message))) if nested else get
+    if type(None) in get_args(kind):
+        return lambda message: read(message) if message.HasField(name) else None
+    return read
 
 
 def to_json(value: object, indent: int | None = 2) -> str:
@@ -33,5 +41,10 @@ def to_json(value: object, indent: int | None = 2) -> str:
 def _camel_case_fields(value: object) -> dict[str, object]:
     if not is_dataclass(value):
         raise TypeError(f"{value!r} is not JSON")
-    names = {field.name: field.name.split("_") for field in fields(value)}
-    return {words[0] + "".join(map(str.title, words[1:])): getattr(value, name) for name, words in names.items()}
+    return {key: getattr(value, name) for name, key in _json_keys(type(value))}  # type: ignore[arg-type]
+
+
+@cache
+def _json_keys(kind: Any) -> list[tuple[str, str]]:
+    names = {field.name: field.name.split("_") for field in fields(kind)}
+    return [(name, words[0] + "".join(map(str.title, words[1:]))) for name, words in names.items()]

@@ -14,6 +14,7 @@ class DaemonStatus:
     watcher_problem: str
     files: int
     functions: int
+    files_to_index: int
 
 
 @dataclass

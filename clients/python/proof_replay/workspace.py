@@ -10,6 +10,7 @@ from proof_replay.chunks import chunks_of
 from proof_replay.connection import call, call_once
 from proof_replay.conversion import from_message
 from proof_replay.errors import DaemonGone, ProofReplayError
+from proof_replay.graph import Graph
 from proof_replay.launcher import is_serving, wait_until_stopped
 from proof_replay.roots import find_root
 from proof_replay.session_types import Session
@@ -28,6 +29,7 @@ T = TypeVar("T")
 class Workspace:
     def __init__(self, root: str | Path | None = None) -> None:
         self.root = find_root(root)
+        self.graph = Graph(self.root)
 
     def start_daemon(self) -> DaemonStatus:
         request = daemon_pb2.GetStatusRequest()

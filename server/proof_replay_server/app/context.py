@@ -4,8 +4,10 @@ import threading
 from functools import lru_cache
 
 from proof_replay_server.app.live_index import LiveIndex
+from proof_replay_server.app.observations import Observations
 from proof_replay_server.app.session_store import SessionStore
 from proof_replay_server.changes.sources import Sources
+from proof_replay_server.graph.code_graph import CodeGraph
 from proof_replay_server.graph.index import Index
 from proof_replay_server.ledger.blobs import BlobStore
 from proof_replay_server.ledger.database import LedgerDatabase
@@ -28,8 +30,9 @@ class Context:
         self.sessions = SessionStore(self.events)
         self.scanner = Scanner(state.root, self.blobs.put_all)
         self.sources = Sources(self.blobs.get)
-        self.index = Index(self.blobs.get)
-        self.live = LiveIndex(state, self.scanner, self.index)
+        self.index = Index(state.root, state.graph_cache, self.blobs.get, self.scanner.why_unread)
+        self.live = LiveIndex(state, self.scanner, CodeGraph(self.index, self.blobs.get))
+        self.observations = Observations(self.events, self.blobs)
         # A recording must be stored once, whether its client sends it or the daemon collects it.
         self.ingestion_lock = threading.Lock()
         # Each of these takes a blob's hash. A blob never changes, so it is decoded once.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from proof_replay_server.app.comparison import Comparison
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.edited_nodes import describe_edits
-from proof_replay_server.graph.outline import file_node_id
+from proof_replay_server.graph.node_ids import file_node_id
 from proof_replay_server.model.events import EventType, TestCompleted
 from proof_replay_server.model.limits import MAX_DELIVERY_DIFF_CHARACTERS
 from proof_replay_server.model.session_events import Delivery, FileEdit

@@ -7,7 +7,7 @@ from proof_replay_server.agents.masking import masked
 from proof_replay_server.agents.payload import CUT_MARK
 from proof_replay_server.app.context import Context
 from proof_replay_server.changes.diffs import LineDiff
-from proof_replay_server.graph.outline import file_node_id
+from proof_replay_server.graph.node_ids import file_node_id
 from proof_replay_server.model.session_events import FileEdit
 from proof_replay_server.model.trees import is_script
 

@@ -1,15 +1,15 @@
-"""Keeps the tree, its blobs and the index current in the background."""
+"""Keeps the tree, its blobs and the graph current in the background."""
 
 import logging
 import posixpath
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from proof_replay_server.graph.index import Index
+from proof_replay_server.graph.code_graph import CodeGraph
 from proof_replay_server.model.config import Config
 from proof_replay_server.model.errors import BadConfig
-from proof_replay_server.model.outline import Outline
-from proof_replay_server.model.trees import Tree, tree_of
+from proof_replay_server.model.trees import Delta, delta_between, tree_of
 from proof_replay_server.workspace.config_file import read_config
 from proof_replay_server.workspace.ignore import IgnoreMatcher, read_rules
 from proof_replay_server.workspace.scanner import Scanner
@@ -26,19 +26,19 @@ _RULE_FILES = (".gitignore", "package.json")
 
 
 class LiveIndex:
-    def __init__(self, state: StateFolder, scanner: Scanner, index: Index) -> None:
+    def __init__(self, state: StateFolder, scanner: Scanner, graph: CodeGraph) -> None:
         self._state = state
         self._scanner = scanner
-        self._index = index
+        # Use it only inside `current`, but for counts.
+        self.graph = graph
         self._watcher: Watcher | None = None
         self._matcher: IgnoreMatcher | None = None
-        self._refresh_lock = threading.Lock()
+        self._graph_lock = threading.RLock()
         self._dirty_lock = threading.Lock()
         self._dirty = {WHOLE_TREE}
         self._wake = threading.Event()
         self._stopping = threading.Event()
-        self.tree: Tree = {}
-        self.outlines: Mapping[str, Outline] = {}
+        self.is_ready = False
 
     @property
     def problem(self) -> str:
@@ -54,17 +54,14 @@ class LiveIndex:
         if self._watcher:
             self._watcher.stop()
 
-    def rescan(self, config: Config) -> Mapping[str, Outline]:
-        """Read the ignore rules and the whole tree again, and wait for the index."""
-        with self._refresh_lock:
-            rules = read_rules(self._state.root, config.exclude)
-            if self._matcher is None or rules != self._matcher.rules or self.problem:
-                self._matcher = IgnoreMatcher(rules)
-                if self._watcher:
-                    self._watcher.stop()
-                # The watch starts before the scan, so that no edit falls between them.
-                self._watcher = Watcher(self._state.root, self._matcher, self._mark_dirty)
-            return self._publish(tree_of(self._scanner.scan(self._matcher)))
+    @contextmanager
+    def current(self, *, rescan: bool = False) -> Iterator[CodeGraph]:
+        """The graph with every write so far in it. It does not change meanwhile."""
+        with self._graph_lock:
+            if rescan or (self._watcher and not self._watcher.catch_up()):
+                self._mark_dirty(WHOLE_TREE)
+            self._refresh()
+            yield self.graph
 
     def _mark_dirty(self, path: str) -> None:
         with self._dirty_lock:
@@ -74,39 +71,53 @@ class LiveIndex:
     def _work(self, on_change: Callable[[], None]) -> None:
         while self._wake.wait() and not self._stopping.wait(_SETTLE_SECONDS):
             self._wake.clear()
-            with self._dirty_lock:
-                dirty, self._dirty = self._dirty, set()
             try:
-                self._refresh(dirty)
+                with self._graph_lock:
+                    self._refresh()
                 on_change()
             except Exception:
                 if not self._stopping.is_set():
                     log.exception("the index could not be brought up to date")
 
-    def _refresh(self, dirty: set[str]) -> None:
-        if self._matcher and WHOLE_TREE not in dirty and len(dirty) <= _MANY_PATHS:
-            with self._refresh_lock:
-                found = {
-                    p: digest
-                    for path in dirty
-                    for p, digest in tree_of(self._scanner.scan(self._matcher, path)).items()
-                }
-                if not any(posixpath.basename(path) in _RULE_FILES for path in (*dirty, *found)):
-                    # A folder that is moved away gives no events for its files.
-                    folders = tuple(f"{path}/" for path in dirty)
-                    kept = {
-                        p: digest for p, digest in self.tree.items() if p not in dirty and not p.startswith(folders)
-                    }
-                    self._publish(kept | found)
-                    return
+    def _refresh(self) -> None:
+        with self._dirty_lock:
+            dirty, self._dirty = self._dirty, set()
+        try:
+            delta = self._changes_at(dirty)
+            self.graph.apply(self._changes_anywhere() if delta is None else delta)
+        except Exception:
+            with self._dirty_lock:
+                self._dirty.add(WHOLE_TREE)
+            raise
+        self.is_ready = True
+
+    def _changes_at(self, dirty: set[str]) -> Delta | None:
+        """None if the whole tree must be read."""
+        if self._matcher is None or WHOLE_TREE in dirty or len(dirty) > _MANY_PATHS:
+            return None
+        found = {p: digest for path in dirty for p, digest in tree_of(self._scanner.scan(self._matcher, path)).items()}
+        tree = self.graph.tree
+        # A folder that is moved away gives no events for its files.
+        folders = tuple(f"{path}/" for path in dirty if path not in found)
+        known = {path: tree[path] for path in (*dirty, *found) if path in tree}
+        known |= {path: digest for path, digest in tree.items() if path.startswith(folders)} if folders else {}
+        delta = delta_between(known, found)
+        return None if any(posixpath.basename(path) in _RULE_FILES for path in (*dirty, *delta)) else delta
+
+    def _changes_anywhere(self) -> Delta:
         try:
             config, _ = read_config(self._state.config)
         except BadConfig:
             # The next command that needs the config reports it.
             config = Config()
-        self.rescan(config)
-
-    def _publish(self, tree: Tree) -> Mapping[str, Outline]:
-        self.tree = tree
-        self.outlines = self._index.update(tree)
-        return self.outlines
+        rules = read_rules(self._state.root, config.exclude)
+        if self._matcher is None or rules != self._matcher.rules or self.problem:
+            self._matcher = IgnoreMatcher(rules)
+            if self._watcher:
+                self._watcher.stop()
+            # The watch starts before the scan, so that no edit falls between them.
+            self._watcher = Watcher(self._state, self._matcher, self._mark_dirty)
+        tree = tree_of(self._scanner.scan(self._matcher))
+        # The cache may hold files that went while no daemon was running.
+        gone = dict.fromkeys(path for path in self.graph.index.paths() if path not in tree)
+        return gone | delta_between(self.graph.tree, tree)

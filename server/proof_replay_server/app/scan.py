@@ -1,5 +1,6 @@
 """Use case: index the workspace as it is now."""
 
+import os
 from typing import NamedTuple
 
 from proof_replay_server.app.context import Context
@@ -24,12 +25,15 @@ def scan(context: Context, *, write_config: bool) -> ScanCounts:
     config, warnings = read_config(context.state.config)
     read_stop_policy(context.state.root, config)
     extensions = tuple(e for given in config.source_extensions for e in (given, *_IMPLIED_EXTENSIONS.get(given, ())))
-    outlines = [outline for path, outline in sorted(context.live.rescan(config).items()) if path.endswith(extensions)]
-    kinds = [node.kind for outline in outlines for node in outline.nodes]
+    with context.live.current(rescan=True) as graph:
+        summaries = [summary for path, summary in sorted(graph.files.items()) if path.endswith(extensions)]
+        left_out = [path for path in sorted(context.scanner.left_out.copy()) if path not in graph.files]
+    warnings += (summary.problem for summary in summaries if summary.problem)
+    warnings += (context.scanner.why_unread(path) for path in left_out if os.path.lexists(context.state.root / path))
     return ScanCounts(
-        files=len(outlines),
-        functions=kinds.count("function"),
-        tests=kinds.count("test"),
-        statements=sum(len(outline.statement_lines) for outline in outlines),
-        warnings=[*warnings, *(outline.problem for outline in outlines if outline.problem)][:_MOST_WARNINGS],
+        files=len(summaries),
+        functions=sum(summary.functions for summary in summaries),
+        tests=sum(summary.tests for summary in summaries),
+        statements=sum(summary.statements for summary in summaries),
+        warnings=warnings[:_MOST_WARNINGS],
     )

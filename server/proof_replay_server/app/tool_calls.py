@@ -12,7 +12,7 @@ from proof_replay_server.app.shell_calls import check_reader, publish_plan, with
 from proof_replay_server.changes.commands import package_of
 from proof_replay_server.evidence.command_reading import read_command
 from proof_replay_server.evidence.shell import path_from_root
-from proof_replay_server.graph.outline import file_node_id
+from proof_replay_server.graph.node_ids import file_node_id
 from proof_replay_server.model.events import EventType
 from proof_replay_server.model.hook_events import Action, HookEvent
 from proof_replay_server.model.session_events import Data, Inspected, Spawned, TaskNoted, ToolUse
@@ -151,7 +151,7 @@ def _record_inspection(
     files = [path for path in dict.fromkeys(paths) if path in baseline or path in journal.session.last_writes]
     nodes = [file_node_id(path) for path in files[:_MOST_FILES]]
     for path in files[:_MOST_FILES] if action is Action.READ else ():
-        outline = live.outlines.get(path) or journal.context.index.outline_in(path, baseline)
+        outline = journal.context.index.outline_in(path, live.graph.tree if path in live.graph.tree else baseline)
         nodes += (n.id for n in outline.nodes if lines is None or (n.line <= lines[1] and lines[0] <= n.end_line))
     if files:
         inspected = Inspected(agent_id=use.agent_id, tool=use.tool, action=action, files=tuple(files[:_MOST_FILES]))

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from proof_replay_server.app.cheapest_tests import advise
 from proof_replay_server.app.comparison import Comparison
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.delivery import store_delivery
@@ -10,6 +11,7 @@ from proof_replay_server.app.ingest import collect_spool
 from proof_replay_server.app.runs import Run, load_run, new_fact, resolve_run_id
 from proof_replay_server.model.errors import BadInput
 from proof_replay_server.model.events import EventType
+from proof_replay_server.model.facts import Facts
 from proof_replay_server.model.session_events import CycleClosed, FileEdit
 from proof_replay_server.model.verdict import Verdict
 from proof_replay_server.proof.evaluate import evaluate, waive_test_changes, waive_unmeasured
@@ -17,7 +19,8 @@ from proof_replay_server.proof.evaluate import evaluate, waive_test_changes, wai
 
 def current_verdict(context: Context, run_id: str) -> Verdict:
     run = _up_to_date(context, run_id)
-    return evaluate(gather_facts(Comparison(context, run)), run.started.policy)
+    comparison = Comparison(context, run)
+    return _advised(context, comparison, gather_facts(comparison))
 
 
 def finish_run(
@@ -30,7 +33,7 @@ def finish_run(
     comparison = Comparison(context, run)
     facts = gather_facts(comparison)
     waivers = [waiver for waive, reason in asked if reason and (waiver := waive(facts, reason))]
-    verdict = evaluate(replace(facts, waivers=(*facts.waivers, *waivers)), run.started.policy)
+    verdict = _advised(context, comparison, replace(facts, waivers=(*facts.waivers, *waivers)))
     outcome = {
         "checks": verdict.checks,
         "proven": verdict.proven,
@@ -52,6 +55,14 @@ def finish_run(
         ]
     context.events.append(*(new_fact(run.id, EventType.EXCEPTION_RECORDED, "observed", w) for w in waivers), *closing)
     return verdict
+
+
+def _advised(context: Context, comparison: Comparison, facts: Facts) -> Verdict:
+    policy = comparison.run.started.policy
+    verdict = evaluate(facts, policy)
+    if verdict.passed or not verdict.changed_statements:
+        return verdict
+    return evaluate(replace(facts, advice=advise(context, comparison, facts, verdict)), policy)
 
 
 def _up_to_date(context: Context, run_id: str) -> Run:

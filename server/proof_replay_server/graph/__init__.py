@@ -1,1 +1,1 @@
-"""The index: the functions, tests, statements and imports of every file."""
+"""Source to per-file facts, facts to a resolved graph, and queries on it."""

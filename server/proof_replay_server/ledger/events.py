@@ -55,6 +55,12 @@ class EventLog:
         condition = f"run_id = ? AND seq > ? AND origin = 'fact' {kind} ORDER BY seq"
         return [_event(row) for row in self._select(condition, [run_id, after_seq, event_type])]
 
+    def newest_facts(self, event_type: str, after_seq: int, limit: int) -> list[Event]:
+        """Of all runs, oldest first."""
+        newest = "SELECT seq FROM events INDEXED BY facts_by_type WHERE origin = 'fact' AND type = ? AND seq > ?"
+        rows = self._select(f"seq IN ({newest} ORDER BY seq DESC LIMIT ?) ORDER BY seq", [event_type, after_seq, limit])
+        return [_event(row) for row in rows]
+
     def openings(self, after_seq: int, limit: int) -> list[tuple[int, str]]:
         """The first seq and the id of each session, and of each run that is in none. Oldest first."""
         query = """

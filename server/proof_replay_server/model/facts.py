@@ -19,6 +19,15 @@ class Waiver(Struct, frozen=True, rename="camel"):
     tests: tuple[TestId, ...] = ()
 
 
+class Advice(Struct, frozen=True):
+    """From the graph. It words the next step, and decides nothing."""
+
+    # The test file nearest to the first statement that never ran.
+    nearest_test: str = ""
+    # One that runs only the test files that matter.
+    command: str = ""
+
+
 class Facts(Struct, frozen=True, kw_only=True):
     run_id: str
     prompt: str
@@ -40,3 +49,4 @@ class Facts(Struct, frozen=True, kw_only=True):
     lost_baseline_tests: tuple[LostTest, ...] = ()
     waivers: tuple[Waiver, ...] = ()
     notes: tuple[str, ...] = ()
+    advice: Advice = Advice()

@@ -1,28 +1,36 @@
-"""What the index knows of one file."""
+"""The nodes of one file."""
 
 from typing import Literal
 
 from msgspec import Struct
 
+NodeKind = Literal["function", "test", "class", "data"]
 
-class CodeNode(Struct, frozen=True):
-    """A function or a test."""
 
+class CodeNode(Struct, frozen=True, array_like=True, gc=False):
     id: str
-    kind: Literal["function", "test"]
+    kind: NodeKind
     label: str
     line: int
     end_line: int
     # Offsets of its function: where it starts, where its body does, and where it ends.
-    start: int
-    body_start: int
-    end: int
+    start: int = 0
+    body_start: int = 0
+    end: int = 0
+    # The id of the node around it. Empty at the top of the file.
+    parent: str = ""
+    # With its class or object, as in `Cart.total`.
+    qualified_name: str = ""
+    # Such as method, getter, interface or zod.
+    form: str = ""
+    # As written. For a class or a data model, its fields.
+    parameters: tuple[str, ...] = ()
+    return_type: str = ""
+    modifiers: tuple[str, ...] = ()
 
 
-class Outline(Struct, frozen=True):
+class Outline(Struct, frozen=True, array_like=True):
+    # Functions and tests, in order of `start`.
     nodes: tuple[CodeNode, ...] = ()
-    statement_lines: tuple[int, ...] = ()
-    # Specifiers, as written.
-    imports: tuple[str, ...] = ()
-    # Why the file was skipped or read only in part.
-    problem: str = ""
+    # Classes and data models.
+    types: tuple[CodeNode, ...] = ()

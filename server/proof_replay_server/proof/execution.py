@@ -77,7 +77,8 @@ def check_execution(history: History, states: list[StatementState], excepted: se
     if unrun and not history.fresh_runs:
         return Finding(False, f"no test has run on {_places(unrun)} as the files are now", f"Run {command}.")
     if unrun:
-        step = f"Add a test that reaches {_places(unrun)}, and run {command}."
+        where = f" to {history.facts.advice.nearest_test}" if history.facts.advice.nearest_test else ""
+        step = f"Add a test{where} that reaches {_places(unrun)}, and run {command}."
         return Finding(False, f"{_places(unrun)} never ran", step, evidence)
     step = f'Mend that and run {command}, or record an exception: `proof-replay finish --accept-unmeasured "REASON"`.'
     return Finding(False, f"{_places(unmeasured)} could not be measured: {unmeasured[0].reason}", step, evidence)

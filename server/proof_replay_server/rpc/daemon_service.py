@@ -24,12 +24,13 @@ class DaemonService(DaemonServicer):
 
     @rpc
     def GetStatus(self, _: pb.GetStatusRequest) -> pb.GetStatusResponse:
-        outlines = self._live.outlines.values()
+        graph = self._live.graph
         return pb.GetStatusResponse(
             **asdict(self._identity),
             watcher_problem=self._live.problem,
-            files=len(self._live.tree),
-            functions=sum(node.kind == "function" for outline in outlines for node in outline.nodes),
+            files=len(graph.tree),
+            functions=sum(summary.functions for summary in list(graph.files.values())),
+            files_to_index=len(graph.index.pending),
         )
 
     @rpc

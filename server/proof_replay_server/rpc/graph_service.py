@@ -1,6 +1,11 @@
 from proof_replay_server.app.context import Context
+from proof_replay_server.app.graph_queries import affected_tests, current_view
 from proof_replay_server.app.scan import scan
+from proof_replay_server.graph import queries
+from proof_replay_server.model.errors import BadInput
+from proof_replay_server.model.graph import Subgraph
 from proof_replay_server.rpc.errors import rpc
+from proof_replay_server.rpc.messages import fields_of
 from proof_replay_stubs import graph_pb2 as pb
 from proof_replay_stubs.graph_pb2_grpc import GraphServicer
 
@@ -12,3 +17,55 @@ class GraphService(GraphServicer):
     @rpc
     def Scan(self, request: pb.ScanRequest) -> pb.ScanResponse:
         return pb.ScanResponse(**scan(self._context, write_config=request.write_default_config)._asdict())
+
+    @rpc
+    def Export(self, request: pb.ExportRequest) -> pb.ExportResponse:
+        with current_view(self._context) as view:
+            page, token = queries.export_page(view, request.page_token)
+        return pb.ExportResponse(graph=fields_of(page), next_page_token=token)
+
+    @rpc
+    def Search(self, request: pb.SearchRequest) -> pb.SearchResponse:
+        with current_view(self._context) as view:
+            found = queries.search(view, request.text, request.kinds, _bounded(request.limit, 50))
+        return pb.SearchResponse(graph=fields_of(found))
+
+    @rpc
+    def GetNodes(self, request: pb.GetNodesRequest) -> pb.GetNodesResponse:
+        with current_view(self._context) as view:
+            return pb.GetNodesResponse(graph=fields_of(Subgraph(queries.find_nodes(view, request.target))))
+
+    @rpc
+    def ListCallers(self, request: pb.ListCallersRequest) -> pb.ListCallersResponse:
+        with current_view(self._context) as view:
+            return pb.ListCallersResponse(graph=fields_of(queries.callers(view, request.target)))
+
+    @rpc
+    def ListCallees(self, request: pb.ListCalleesRequest) -> pb.ListCalleesResponse:
+        with current_view(self._context) as view:
+            return pb.ListCalleesResponse(graph=fields_of(queries.callees(view, request.target)))
+
+    @rpc
+    def ListRoutes(self, request: pb.ListRoutesRequest) -> pb.ListRoutesResponse:
+        with current_view(self._context) as view:
+            found = queries.routes(view, request.text, downstream=request.downstream)
+        return pb.ListRoutesResponse(graph=fields_of(found))
+
+    @rpc
+    def GetNeighbourhood(self, request: pb.GetNeighbourhoodRequest) -> pb.GetNeighbourhoodResponse:
+        direction, kinds = request.direction or "both", request.edge_kinds or queries.EDGE_KINDS
+        if direction not in ("in", "out", "both") or not set(kinds) <= set(queries.EDGE_KINDS):
+            raise BadInput(f"the direction is in, out or both, and the edge kinds are {', '.join(queries.EDGE_KINDS)}")
+        depth, limit = _bounded(request.depth, 1), _bounded(request.limit, queries.MOST_NODES)
+        with current_view(self._context) as view:
+            starts = queries.find_nodes(view, request.target)
+            found = queries.walk(view, starts, kinds, direction, depth, most_nodes=limit)
+        return pb.GetNeighbourhoodResponse(graph=fields_of(found))
+
+    @rpc
+    def ListAffectedTests(self, request: pb.ListAffectedTestsRequest) -> pb.ListAffectedTestsResponse:
+        return pb.ListAffectedTestsResponse(tests=fields_of(affected_tests(self._context, request.files)))
+
+
+def _bounded(given: int, default: int) -> int:
+    return min(given, queries.MOST_NODES) if given > 0 else default

@@ -36,10 +36,13 @@ class Source:
 
     def find(self, query: str) -> dict[str, list[Node]]:
         """Each capture's nodes, in source order."""
-        captures = QueryCursor(_query(self.grammar, query)).captures(self.root)
+        captures = self.find_unordered(query)
         return {
             name: sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte)) for name, nodes in captures.items()
         }
+
+    def find_unordered(self, query: str) -> dict[str, list[Node]]:
+        return QueryCursor(_query(self.grammar, query)).captures(self.root)
 
     def offset(self, byte: int) -> int:
         """tree-sitter counts UTF-8 bytes; V8 and source maps count UTF-16 units."""
@@ -75,6 +78,12 @@ def line_of(node: Node) -> int:
 def children_of(node: Node | None) -> list[Node]:
     """The named children, without comments."""
     return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def first_child(node: Node) -> Node | None:
+    """The first named child that is no comment."""
+    child = node.named_child(0) if node.named_child_count else None
+    return next(iter(children_of(node)), None) if child and child.is_extra else child
 
 
 def descendants_of(node: Node) -> Iterator[Node]:

@@ -22,6 +22,9 @@ _SKIPPING = frozenset({"skip", "todo", "skipIf", "runIf", "fixme", "failing", "f
 _TABLES = frozenset({"each", "for"})
 _MODIFIERS = _SKIPPING | _TABLES | {"only", "concurrent", "sequential", "serial", "parallel", "shuffle", "describe"}
 _MIGHT_HOLD_TESTS = re.compile(rb"\b[xf]?(?:test|it|specify|describe|suite|context)\s*[.(<]")
+_MIGHT_BEGIN_A_TEST = re.compile(
+    rb"[xf]?(?:test|it|specify|describe|suite|context)\b|[^\s.()]+\s*\??\.\s*(?:test|skip|todo|fixme)\b"
+)
 _TABLE_PLACEHOLDER = re.compile(r"%[a-zA-Z#$%]|\$[\w.#]+")
 _ANYTHING = ".*"
 
@@ -75,13 +78,16 @@ class TestCall:
         )
 
 
-def find_test_calls(source: Source) -> list[TestCall]:
-    """Tests and suites, in source order."""
+def find_test_calls(source: Source, calls: list[Node] | None = None) -> list[TestCall]:
+    """Tests and suites, in source order. `calls` saves a search if the file's calls are at hand."""
     if not _MIGHT_HOLD_TESTS.search(source.bytes):
         return []
     found: list[TestCall] = []
     enclosing: list[TestCall] = []
-    for node in source.find("(call_expression arguments: (arguments)) @call").get("call", ()):
+    if calls is None:
+        calls = source.find("(call_expression) @call").get("call", [])
+    likely = (node for node in calls if _MIGHT_BEGIN_A_TEST.match(source.bytes, node.start_byte))
+    for node in sorted(filter(_has_arguments, likely), key=lambda node: (node.start_byte, -node.end_byte)):
         while enclosing and enclosing[-1].node.end_byte <= node.start_byte:
             enclosing.pop()
         if call := _as_test_call(node, inside_test=bool(enclosing)):
@@ -93,6 +99,12 @@ def find_test_calls(source: Source) -> list[TestCall]:
         elif enclosing and _skips_at_run_time(node, enclosing[-1]):
             enclosing[-1].modifiers.add("skip")
     return found
+
+
+def _has_arguments(node: Node) -> bool:
+    """A tagged template is a call too."""
+    arguments = node.child_by_field_name("arguments")
+    return node.type == "call_expression" and arguments is not None and arguments.type == "arguments"
 
 
 def _as_test_call(node: Node, *, inside_test: bool) -> TestCall | None:

@@ -7,14 +7,16 @@ from watchdog.observers.inotify import InotifyEmitter, InotifyObserver, InotifyW
 from watchdog.observers.inotify_c import InotifyEvent
 
 
-def pruned_observer(is_ignored: Callable[[str], bool]) -> InotifyObserver:
-    """`is_ignored` takes a folder's absolute path."""
+def pruned_observer(is_ignored: Callable[[str], bool], also: str) -> InotifyObserver:
+    """`is_ignored` takes a folder's absolute path. The folder `also` is watched whatever it says."""
 
     class PrunedGroup(InotifyWatchGroup):
         def _add_all_callbacks(self, path: bytes) -> None:
             if path != self.path and is_ignored(os.fsdecode(path)):
                 return
             self._add_callback(path)
+            if path == self.path:
+                self._add_callback(os.fsencode(also))
             for parent, folders, _ in os.walk(path):
                 paths = {name: os.path.join(parent, name) for name in folders}
                 folders[:] = [

@@ -33,6 +33,8 @@ class Scanner:
         self._store_blobs = store_blobs
         self._known: dict[str, _Known] = {}
         self._lock = threading.Lock()
+        # Path -> why what it holds is left out of the index.
+        self.left_out: dict[str, str] = {}
 
     def scan(self, matcher: IgnoreMatcher, under: str = "") -> Snapshot:
         """The files at or below `under`. The content of each text file is stored before this returns."""
@@ -47,6 +49,7 @@ class Scanner:
                 if known is None or known.signature != signature or not known.settled:
                     settled = _is_settled(status)
                     digest, content = _read(os.path.join(self._root, path), status)
+                    self._note_if_left_out(path, status, content)
                     known = read[path] = _Known(signature, FileState(digest, status.st_ctime_ns), settled)
                     if content is not None:
                         contents[digest] = content
@@ -63,6 +66,17 @@ class Scanner:
                 self._known = {path: self._known[path] for path in snapshot}
             return snapshot
 
+    def why_unread(self, path: str) -> str:
+        return f"{path} is skipped: {self.left_out.get(path, 'its content was not kept')}"
+
+    def _note_if_left_out(self, path: str, status: os.stat_result, content: bytes | None) -> None:
+        self.left_out.pop(path, None)
+        if stat.S_ISLNK(status.st_mode) and (is_script(path) or not os.path.isfile(f"{self._root}/{path}")):
+            self.left_out[path] = "it is a link, and links are not followed"
+        elif content is None and is_script(path):
+            is_large = status.st_size > MAX_FILE_BYTES
+            self.left_out[path] = f"it is over {MAX_FILE_BYTES // MIB} MiB" if is_large else "it cannot be read"
+
     def _walk(self, matcher: IgnoreMatcher, under: str) -> Iterator[tuple[str, os.stat_result]]:
         pending = [under]
         while pending:
@@ -74,10 +88,13 @@ class Scanner:
                         yield path, status
                 elif not path or not matcher.ignores_folder(path):
                     prefix, names = f"{path}/" if path else "", os.listdir(f"{self._root}/{path}")
+                    self.left_out.pop(path, None)
                     if not (path and ".git" in names and is_linked_worktree(f"{self._root}/{path}")):
                         pending += (prefix + name for name in names if _is_unicode(name))
+            except PermissionError:
+                self.left_out[path] = "it cannot be read"
             except OSError:
-                # Gone since it was listed, or a folder that the tests could not read either.
+                # Gone since it was listed.
                 continue
 
 

@@ -16,6 +16,8 @@ class StateFolder:
         self.late_hooks = self.spool / "hooks"
         self.shell_plans = self.spool / "shell"
         self.file_calls = self.spool / "calls"
+        self.graph_cache = self.path / "graph.db"
+        self.sync = self.path / "sync"
         self.lock = self.path / "daemon.lock"
         self.address = self.path / "daemon.address"
         self.log = self.path / "daemon.log"
@@ -24,7 +26,7 @@ class StateFolder:
         self.path.mkdir(mode=0o700, exist_ok=True)
         # A clone that brings config.json brings the folder with git's mode.
         self.path.chmod(0o700)
-        for folder in (self.spool, self.late_hooks, self.shell_plans, self.file_calls):
+        for folder in (self.spool, self.late_hooks, self.shell_plans, self.file_calls, self.sync):
             folder.mkdir(exist_ok=True)
         ignore_file = self.path / ".gitignore"
         if not ignore_file.exists():

@@ -1,17 +1,21 @@
-"""Tells which paths may have changed. It is for speed only: a verdict always rescans."""
+"""Tells which paths may have changed. A verdict never relies on it, and always rescans."""
 
 import os
 import sys
+import threading
 from collections.abc import Callable
-from pathlib import Path
+from itertools import count
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from proof_replay_server.workspace.ignore import IgnoreMatcher
+from proof_replay_server.workspace.state import StateFolder
 
 WHOLE_TREE = ""
+# watchdog holds events back for half a second after a move out of the tree. A rescan is quicker.
+_PATIENCE_SECONDS = 0.1
 
 # Without a filter, reading a file is an event too.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -27,8 +31,11 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 
 
 class Watcher(events.FileSystemEventHandler):
-    def __init__(self, root: Path, matcher: IgnoreMatcher, on_dirty: Callable[[str], None]) -> None:
-        self._root = str(root)
+    def __init__(self, state: StateFolder, matcher: IgnoreMatcher, on_dirty: Callable[[str], None]) -> None:
+        self._root = str(state.root)
+        self._sync_folder = state.sync
+        self._cookies = count()
+        self._awaited: dict[str, threading.Event] = {}
         self._matcher = matcher
         self._on_dirty = on_dirty
         self._failure = ""
@@ -47,7 +54,24 @@ class Watcher(events.FileSystemEventHandler):
     def stop(self) -> None:
         self._observer.stop()
 
+    def catch_up(self) -> bool:
+        """True once every earlier write has been told of. inotify keeps order, so a new file comes after them."""
+        if sys.platform != "linux" or self.problem:
+            return False
+        cookie = self._sync_folder / str(next(self._cookies))
+        seen = self._awaited[str(cookie)] = threading.Event()
+        try:
+            cookie.touch()
+            cookie.unlink()
+            return seen.wait(_PATIENCE_SECONDS)
+        except OSError:
+            return False
+        finally:
+            del self._awaited[str(cookie)]
+
     def on_any_event(self, event: events.FileSystemEvent) -> None:
+        if seen := self._awaited.get(os.fsdecode(event.src_path)):
+            seen.set()
         if isinstance(event, events.EventsLostEvent):
             self._on_dirty(WHOLE_TREE)
             return
@@ -62,7 +86,9 @@ class Watcher(events.FileSystemEventHandler):
             return Observer()
         from proof_replay_server.workspace.pruned_inotify import pruned_observer
 
-        return pruned_observer(lambda folder: self._matcher.ignores_folder(self._relative(folder)))
+        return pruned_observer(
+            lambda folder: self._matcher.ignores_folder(self._relative(folder)), str(self._sync_folder)
+        )
 
     def _relative(self, absolute: str) -> str:
         return absolute.removeprefix(self._root).lstrip("/")

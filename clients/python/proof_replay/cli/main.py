@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from proof_replay.cli import agents, claims, coverage, daemon, demo, replay, runs, sessions, setup
+from proof_replay.cli import agents, claims, coverage, daemon, demo, graph, replay, runs, sessions, setup
 from proof_replay.cli.output import complain
 from proof_replay.errors import ProofReplayError
 
@@ -20,7 +20,7 @@ def cli() -> None:
 for _command in (
     *(setup.init, setup.scan, runs.start, runs.test, runs.status, runs.finish),
     *(claims.diagnose, claims.change, claims.event, replay.replay, coverage.coverage, daemon.daemon, demo.demo),
-    *(*agents.groups, agents.doctor, agents.hook, sessions.sessions, sessions.session),
+    *(*agents.groups, agents.doctor, agents.hook, sessions.sessions, sessions.session, graph.graph),
 ):
     cli.add_command(_command)
 

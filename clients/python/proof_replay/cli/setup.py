@@ -6,6 +6,7 @@ import click
 
 from proof_replay.cli.options import root_option
 from proof_replay.cli.output import warn
+from proof_replay.cli.progress import with_progress
 from proof_replay.conversion import to_json
 from proof_replay.workspace import Workspace
 
@@ -15,7 +16,7 @@ from proof_replay.workspace import Workspace
 def init(root: str | None) -> None:
     """Make this folder a workspace: write the default config and index the code."""
     workspace = Workspace(root or Path.cwd())
-    found = workspace.scan(write_default_config=True)
+    found = with_progress(workspace, lambda: workspace.scan(write_default_config=True))
     warn(found.warnings)
     click.echo(f"Set up {workspace.root}: {found.files} files, {found.functions} functions, {found.tests} tests.")
     click.echo('Next: proof-replay start --prompt "the bug to fix"', err=True)
@@ -25,6 +26,7 @@ def init(root: str | None) -> None:
 @root_option
 def scan(root: str | None) -> None:
     """Bring the index up to date, and print its counts as JSON."""
-    found = Workspace(root).scan()
+    workspace = Workspace(root)
+    found = with_progress(workspace, workspace.scan)
     warn(found.warnings)
     click.echo(to_json(found))

@@ -1,0 +1,133 @@
+"""What a term turns out to be, once other files are known. None is a value that is not known."""
+
+from typing import Any
+
+from msgspec import Struct
+
+# The node id of a generic class or type -> its type arguments.
+Environment = dict[str, tuple[Any, ...]] | None
+# Stands in a text for a part that is not known.
+HOLE = "\0"
+
+
+class Value(Struct, frozen=True, gc=False):
+    pass
+
+
+class Function(Value, frozen=True):
+    path: str
+    # Its FUNCTION term.
+    term: list[Any]
+    environment: Environment = None
+    receiver: Value | None = None
+
+    @property
+    def node_id(self) -> str | None:
+        """None for a signature with no body."""
+        found: str | None = self.term[1]
+        return found
+
+
+class Class(Value, frozen=True):
+    path: str
+    term: list[Any]
+
+
+class Instance(Value, frozen=True):
+    of: Class
+    arguments: tuple[Value | None, ...] = ()
+
+
+class Alias(Value, frozen=True):
+    """An interface or type alias, before it is given its arguments."""
+
+    path: str
+    term: list[Any]
+
+
+class Shape(Value, frozen=True):
+    """An object literal, an object type or a namespace."""
+
+    path: str
+    term: list[Any]
+    environment: Environment = None
+
+
+class Module(Value, frozen=True):
+    path: str
+
+
+class External(Value, frozen=True):
+    """Something from a dependency, with the members and calls that lead to it."""
+
+    package: str
+    trail: tuple[str, ...] = ()
+    base_url: str = ""
+
+
+class Parameter(Value, frozen=True):
+    """One of which nothing is known, except perhaps that its type is a dependency's."""
+
+    function_id: str
+    index: int
+    type: External | None
+
+
+class Router(Value, frozen=True):
+    # The file and slot of the call that made it, or the id and index of the function and parameter that take it.
+    key: tuple[str, int]
+    framework: str
+    prefix: str = ""
+
+
+class Collection(Value, frozen=True):
+    element: Value | None
+
+
+class Items(Value, frozen=True):
+    """An array literal."""
+
+    path: str
+    terms: list[Any]
+
+
+class Promise(Value, frozen=True):
+    result: Value | None
+
+
+class Builtin(Value, frozen=True):
+    """A method of one of the language's own objects, or of a router."""
+
+    holder: Value
+    name: str
+
+
+class Text(Value, frozen=True):
+    text: str
+
+
+class Element(Value, frozen=True):
+    """Of JSX."""
+
+    component: Value | None
+
+
+class Data(Value, frozen=True):
+    node_id: str
+
+
+class Either(Value, frozen=True):
+    options: tuple[Value, ...]
+
+
+class Both(Value, frozen=True):
+    parts: tuple[Value, ...]
+
+
+def one_of(options: list[Value | None]) -> Value | None:
+    distinct: list[Value] = []
+    for option in options:
+        if option is None:
+            return None
+        distinct += (o for o in (option.options if isinstance(option, Either) else [option]) if o not in distinct)
+    return distinct[0] if len(distinct) == 1 else Either(tuple(distinct)) if distinct else None

@@ -1,0 +1,150 @@
+"""The graph's nodes and edges in the form that clients get. A view lasts for one query."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, lru_cache
+
+from proof_replay_server.graph.code_graph import CodeGraph
+from proof_replay_server.graph.data_models import one_line
+from proof_replay_server.graph.extraction import parsed
+from proof_replay_server.graph.linking import Link
+from proof_replay_server.graph.node_ids import file_node_id, project_node_id
+from proof_replay_server.graph.projects import dependency_edges, project_folders, project_node
+from proof_replay_server.model.graph import Edge, Node, Observation
+from proof_replay_server.model.outline import CodeNode
+from proof_replay_server.syntax.source import Source, children_of
+
+_ARGUMENT_LENGTH = 80
+
+
+class View:
+    def __init__(self, graph: CodeGraph, observed: Callable[[str], Mapping[str, tuple[Observation, ...]]]) -> None:
+        """`observed` takes a path, and gives the observations of its nodes."""
+        self.graph = graph
+        self._observed = observed
+        self.nodes_in = cache(self._nodes_in)
+        self._source = lru_cache(maxsize=16)(self._parse)
+        self._links_from = cache(lambda path: list(graph.links_from(path)))
+        self._links_into = cache(lambda path: list(graph.links_into(path)))
+
+    def projects(self) -> list[Node]:
+        return [project_node(self.graph, folder) for folder in project_folders(self.graph)]
+
+    def node(self, node_id: str) -> Node | None:
+        if node_id.startswith("project:"):
+            return next(
+                (project_node(self.graph, f) for f in project_folders(self.graph) if project_node_id(f) == node_id),
+                None,
+            )
+        path = self.graph.file_of(node_id)
+        if path and node_id.startswith("route:"):
+            return next((node for node in self.routes_in(path) if node.id == node_id), None)
+        return self.nodes_in(path).get(node_id) if path else None
+
+    def routes_in(self, path: str) -> list[Node]:
+        found = []
+        for route in self.graph.routes().by_file.get(path, ()):
+            # A route that is named by its file stands where its handler does.
+            handler = self.nodes_in(path).get(route.handlers[0]) if route.handlers and not route.line else None
+            line = route.line or (handler.line if handler else 1)
+            found.append(
+                Node(
+                    id=route.id,
+                    kind="route",
+                    label=route.label,
+                    file=path,
+                    line=line,
+                    end_line=line,
+                    form=route.framework,
+                )
+            )
+        return found
+
+    def edges_in(self, path: str) -> Iterator[Edge]:
+        """All that begin in a file, and the one that leads to it from its project."""
+        yield from self._containment(path)
+        yield from map(self.edge, self._links_from(path))
+
+    def outgoing(self, node: Node, kinds: Iterable[str]) -> list[Link]:
+        if node.kind == "project":
+            files = (
+                path for path in self.graph.files if project_node_id(self.graph.manifests.package_of(path)) == node.id
+            )
+            contained = (
+                [Edge(node.id, file_node_id(path), "contains") for path in sorted(files)] if "contains" in kinds else []
+            )
+            links = list(map(_as_link, (*dependency_edges(self.graph), *contained)))
+        else:
+            links = [
+                *self._links_from(node.file),
+                *map(_as_link, self._containment(node.file) if "contains" in kinds else ()),
+            ]
+        return [link for link in links if link.source == node.id and link.kind in kinds]
+
+    def incoming(self, node: Node, kinds: Iterable[str]) -> list[Link]:
+        if node.kind == "project":
+            links = list(map(_as_link, dependency_edges(self.graph)))
+        else:
+            links = [
+                *self._links_into(node.file),
+                *map(_as_link, self._containment(node.file) if "contains" in kinds else ()),
+            ]
+        return [link for link in links if link.target == node.id and link.kind in kinds]
+
+    def edge(self, link: Link) -> Edge:
+        path = self.graph.file_of(link.source) if link.end_byte else None
+        arguments = _arguments(self._source(path), link.end_byte) if path else ()
+        return Edge(link.source, link.target, link.kind, link.line, link.confidence, link.reason, arguments)
+
+    def _nodes_in(self, path: str) -> dict[str, Node]:
+        """But for its routes."""
+        summary, observed = self.graph.files[path], self._observed(path)
+        file = Node(
+            id=file_node_id(path), kind="file", label=path, file=path, end_line=summary.lines, problem=summary.problem
+        )
+        return {file.id: file} | {node.id: _node(node, path, observed.get(node.id, ())) for node in self._outline(path)}
+
+    def _outline(self, path: str) -> list[CodeNode]:
+        outline = self.graph.index.outline(path, self.graph.tree[path])
+        return sorted((*outline.types, *outline.nodes), key=lambda node: node.line)
+
+    def _containment(self, path: str) -> Iterator[Edge]:
+        file_id = file_node_id(path)
+        yield Edge(project_node_id(self.graph.manifests.package_of(path)), file_id, "contains")
+        yield from (Edge(node.parent or file_id, node.id, "contains", node.line) for node in self._outline(path))
+        yield from (Edge(file_id, route.id, "contains", route.line) for route in self.routes_in(path))
+
+    def _parse(self, path: str) -> Source:
+        return parsed(path, self.graph.read_blob(self.graph.tree[path]) or b"")[0]
+
+
+def _node(node: CodeNode, path: str, observed: tuple[Observation, ...]) -> Node:
+    has_fields = node.kind in ("class", "data")
+    return Node(
+        id=node.id,
+        kind=node.kind,
+        label=node.label,
+        file=path,
+        line=node.line,
+        end_line=node.end_line,
+        qualified_name=node.qualified_name,
+        form=node.form,
+        parameters=() if has_fields else node.parameters,
+        return_type=node.return_type,
+        fields=node.parameters if has_fields else (),
+        modifiers=node.modifiers,
+        observed=observed,
+    )
+
+
+def _as_link(edge: Edge) -> Link:
+    return Link(edge.source, edge.target, edge.kind, edge.line, edge.confidence, edge.reason)
+
+
+def _arguments(source: Source, end_byte: int) -> tuple[str, ...]:
+    """Of the call or JSX tag that ends there."""
+    closing = source.root.descendant_for_byte_range(end_byte - 1, end_byte)
+    holder = closing.parent if closing else None
+    if holder is None or not (holder.type == "arguments" or holder.type.startswith("jsx_")):
+        return ()
+    given = children_of(holder)[holder.type != "arguments" :]
+    return tuple(one_line(node, _ARGUMENT_LENGTH) for node in given)
