@@ -45,7 +45,9 @@ function declaredAs(node, depth = 0) {
   // An object's declared type hides the methods of the literal that it is.
   const holder = ts.isPropertyAccessExpression(node) && depth < 5 && declaredAs(node.expression, depth + 1);
   const isLiteral = holder && ts.isObjectLiteralExpression(holder);
-  let symbol = isLiteral ? checker.getTypeAtLocation(holder).getProperty(node.name.text) : checker.getSymbolAtLocation(node);
+  let symbol = isLiteral
+    ? checker.getTypeAtLocation(holder).getProperty(node.name.text)
+    : checker.getSymbolAtLocation(node);
   if (symbol && symbol.flags & ts.SymbolFlags.Alias) symbol = checker.getAliasedSymbol(symbol);
   const declaration = symbol?.valueDeclaration;
   if (!isOwn(declaration) || depth > 5) return undefined;

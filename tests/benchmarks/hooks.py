@@ -9,10 +9,12 @@ import time
 from collections import defaultdict
 from contextlib import closing
 
+from benchmarks.graph import fill
 from benchmarks.suites import module_text
 from benchmarks.timing import report, scratch_project
 from support import fees
 from support.agent import Agent
+from support.waiting import eventually
 
 ROUNDS = 40
 TARGETS = {"read": 2, "edit": 4, "command": 4, "Stop": 10}
@@ -102,3 +104,21 @@ def hooks():
         report(
             f"hook: {kind}, a million events and 100 MB", usual[kind], grown[kind], grown[kind] / usual[kind], 1.2, "x"
         )
+
+
+def hooks_while_indexing():
+    with scratch_project() as project:
+        agent = prepare(project)
+        agent.prompt("Read the code")
+        medians = []
+        for is_indexing in (False, True):
+            if is_indexing:
+                fill(project, 600_000)
+                eventually(lambda: project.workspace.start_daemon().files_to_index)
+            agent.samples.clear()
+            agent.kind = "read"
+            for number in range(ROUNDS // 2):
+                agent.read(f"src/area{number % 40}/module{number}.js")
+            medians.append(max(statistics.median(times) for times in agent.samples.values()))
+        assert project.workspace.start_daemon().files_to_index, "the index ended first"
+    report("hook: read, during an index, beside an idle daemon", *medians, medians[1] / medians[0], None, "x")

@@ -16,7 +16,9 @@ function callsIn(covered, scripts) {
     if (!mapping) continue;
     const ranges = functions.map((counted) => counted.ranges[0]);
     const marks = "functionMarks" in mapping && mapping.functionMarks;
-    for (const { startOffset, endOffset, count } of marks ? marks.map((mark) => atMark(mark, ranges)) : ranges) {
+    // The script itself is counted as a function too. In a file of one function, the two have nearly the same span.
+    const called = ranges.filter((range, index) => range.startOffset || functions[index].functionName);
+    for (const { startOffset, endOffset, count } of marks ? marks.map((mark) => atMark(mark, ranges)) : called) {
       const start = count ? headOf(mapping, startOffset, Boolean(marks)) : undefined;
       const end = start && mapping.toSource(endOffset - 1, true);
       if (!start || start.source.problem || end?.source !== start.source) continue;

@@ -69,7 +69,7 @@ class Outliner:
         elif schema:
             label, form, parameters = schema.name, schema.form, schema.fields
         elif kind == "function":
-            label, modifiers = function_name(node), _modifiers(node)
+            label, modifiers = _name(node), _modifiers(node)
             form, owner = _function_form(node, label, modifiers, parent)
             parameters = tuple(map(one_line, parameters_of(node)))
             return_type = one_line(node.child_by_field_name("return_type")).lstrip(": ")
@@ -77,7 +77,7 @@ class Outliner:
                 f"{form if form in ('getter', 'setter') else ''}{'static' in modifiers}" if label else _context(node)
             )
         else:
-            label, form = function_name(node), _TYPE_FORMS.get(node.type, "")
+            label, form = _name(node), _TYPE_FORMS.get(node.type, "")
             parameters = (*fields_of(node), *(_parameter_properties(node) if kind == "class" else ()))
         label = label or ANONYMOUS
         name = f"{owner}.{label}" if owner else label
@@ -103,6 +103,10 @@ class Outliner:
             return_type,
             tuple(word for word in modifiers if word not in ("get", "set")),
         )
+
+
+def _name(node: Node) -> str:
+    return function_name(node) or ("default" if (holder := node.parent) and holder.type == "export_statement" else "")
 
 
 def _modifiers(function: Node) -> tuple[str, ...]:
