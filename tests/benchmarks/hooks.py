@@ -107,13 +107,14 @@ def hooks():
 
 
 def hooks_while_indexing():
-    with scratch_project() as project:
+    with scratch_project() as project, scratch_project() as vendored:
+        fill(vendored, 600_000)
         agent = prepare(project)
         agent.prompt("Read the code")
         medians = []
         for is_indexing in (False, True):
             if is_indexing:
-                fill(project, 600_000)
+                vendored.root.rename(project.root / "vendor")
                 eventually(lambda: project.workspace.start_daemon().files_to_index)
             agent.samples.clear()
             agent.kind = "read"
