@@ -8,7 +8,7 @@ NODE_MAJORS := 22 24
 # An installed package has its bytecode. Without it, each of the tests' commands would compile the product again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint format stubs demo bench matrix
+.PHONY: test lint lint-action format stubs demo bench matrix
 
 test: $(VENV) $(TOOLCHAINS)
 	$(BIN)/pytest -n auto $(PYTEST_FLAGS)
@@ -24,6 +24,9 @@ lint: $(VENV) node_modules/.installed
 	npx --no-install eslint .
 	npx --no-install prettier --check $(JAVASCRIPT)
 	npx --no-install tsc -p clients/recorder
+
+lint-action: .tools/actionlint/bin/actionlint
+	$< deploy/github-action/example-workflow.yml
 
 format: $(VENV) node_modules/.installed
 	npx --no-install prettier --log-level warn --write $(JAVASCRIPT)
@@ -47,6 +50,9 @@ matrix: $(VENV) $(TOOLCHAINS) $(NODE_MAJORS:%=.tools/node%/bin/node)
 
 .tools/node%/bin/node:
 	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/node$*" --channel conda-forge nodejs=$*
+
+.tools/actionlint/bin/actionlint:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/actionlint" --channel conda-forge actionlint
 
 $(VENV): pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv

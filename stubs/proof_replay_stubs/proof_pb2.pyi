@@ -63,6 +63,104 @@ class StartRunResponse(_message.Message):
 Global___StartRunResponse: _TypeAlias = StartRunResponse  # noqa: Y015
 
 @_typing.final
+class StartRunFromBaseRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROMPT_FIELD_NUMBER: _builtins.int
+    BASE_REF_FIELD_NUMBER: _builtins.int
+    WAIVE_REPRODUCTION_FIELD_NUMBER: _builtins.int
+    prompt: _builtins.str
+    base_ref: _builtins.str
+    waive_reproduction: _builtins.bool
+    """For a refactor: no test needs to fail on the old code."""
+    def __init__(
+        self,
+        *,
+        prompt: _builtins.str = ...,
+        base_ref: _builtins.str = ...,
+        waive_reproduction: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_ref", b"base_ref", "prompt", b"prompt", "waive_reproduction", b"waive_reproduction"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartRunFromBaseRequest: _TypeAlias = StartRunFromBaseRequest  # noqa: Y015
+
+@_typing.final
+class StartRunFromBaseResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One line for each unknown config key, and each submodule that has moved."""
+
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["run_id", b"run_id", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartRunFromBaseResponse: _TypeAlias = StartRunFromBaseResponse  # noqa: Y015
+
+@_typing.final
+class GetReportRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    WITH_PROMPTS_FIELD_NUMBER: _builtins.int
+    AT_SEQ_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    with_prompts: _builtins.bool
+    """Also give the prompt and the agent's Proof block."""
+    at_seq: _builtins.int
+    """The run as it stood at the event with this `seq`. Default: now."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        with_prompts: _builtins.bool = ...,
+        at_seq: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_seq", b"at_seq", "run_id", b"run_id", "with_prompts", b"with_prompts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReportRequest: _TypeAlias = GetReportRequest  # noqa: Y015
+
+@_typing.final
+class GetReportResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def report(self) -> Global___Report: ...
+    def __init__(
+        self,
+        *,
+        report: Global___Report | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReportResponse: _TypeAlias = GetReportResponse  # noqa: Y015
+
+@_typing.final
 class EvaluateRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -172,6 +270,7 @@ class Verdict(_message.Message):
     LOWERED_POLICY_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     NEXT_STEP_FIELD_NUMBER: _builtins.int
+    CHALLENGE_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     prompt: _builtins.str
     passed: _builtins.bool
@@ -204,6 +303,10 @@ class Verdict(_message.Message):
 
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def challenge(self) -> Global___Challenge:
+        """The latest challenge of the files as they are now."""
+
     def __init__(
         self,
         *,
@@ -220,13 +323,19 @@ class Verdict(_message.Message):
         lowered_policy: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         next_step: _builtins.str | None = ...,
+        challenge: Global___Challenge | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_next_step", b"_next_step", "next_step", b"next_step"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_challenge", b"_challenge", "_next_step", b"_next_step", "challenge", b"challenge", "next_step", b"next_step"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_next_step", b"_next_step", "changed_files", b"changed_files", "changed_statements", b"changed_statements", "checks", b"checks", "exceptions", b"exceptions", "lowered_policy", b"lowered_policy", "next_step", b"next_step", "notes", b"notes", "passed", b"passed", "pre_existing_failures", b"pre_existing_failures", "prompt", b"prompt", "proven", b"proven", "reproducing_tests", b"reproducing_tests", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_challenge", b"_challenge", "_next_step", b"_next_step", "challenge", b"challenge", "changed_files", b"changed_files", "changed_statements", b"changed_statements", "checks", b"checks", "exceptions", b"exceptions", "lowered_policy", b"lowered_policy", "next_step", b"next_step", "notes", b"notes", "passed", b"passed", "pre_existing_failures", b"pre_existing_failures", "prompt", b"prompt", "proven", b"proven", "reproducing_tests", b"reproducing_tests", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__challenge: _TypeAlias = _typing.Literal["challenge"]  # noqa: Y015
+    _WhichOneofArgType__challenge: _TypeAlias = _typing.Literal["_challenge", b"_challenge"]  # noqa: Y015
     _WhichOneofReturnType__next_step: _TypeAlias = _typing.Literal["next_step"]  # noqa: Y015
     _WhichOneofArgType__next_step: _TypeAlias = _typing.Literal["_next_step", b"_next_step"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__challenge) -> _WhichOneofReturnType__challenge | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__next_step) -> _WhichOneofReturnType__next_step | None: ...
 
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
@@ -243,7 +352,7 @@ class Check(_message.Message):
     DETAIL_FIELD_NUMBER: _builtins.int
     NEXT_STEP_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """reproduction, change, changed-node-executed, passing-verification or tests-intact."""
+    """reproduction, change, changed-node-executed, passing-verification, tests-intact or mutants-caught."""
     label: _builtins.str
     required: _builtins.bool
     passed: _builtins.bool
@@ -357,3 +466,272 @@ class ReproducingTest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReproducingTest: _TypeAlias = ReproducingTest  # noqa: Y015
+
+@_typing.final
+class Challenge(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMMAND_FIELD_NUMBER: _builtins.int
+    DETECTS_FIELD_NUMBER: _builtins.int
+    DETECTING_TESTS_FIELD_NUMBER: _builtins.int
+    BROKEN_TESTS_FIELD_NUMBER: _builtins.int
+    FLAKY_TESTS_FIELD_NUMBER: _builtins.int
+    MUTATED_FIELD_NUMBER: _builtins.int
+    MUTANTS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    command: _builtins.str
+    detects: _builtins.bool
+    """A test fails on the old code, and passes now."""
+    mutated: _builtins.bool
+    """Mutants were asked for."""
+    problem: _builtins.str
+    """Why the trials could not tell. Empty if they could."""
+    @_builtins.property
+    def detecting_tests(self) -> _containers.RepeatedCompositeFieldContainer[Global___FailingTest]: ...
+    @_builtins.property
+    def broken_tests(self) -> _containers.RepeatedCompositeFieldContainer[Global___FailingTest]:
+        """Tests as the baseline has them, which pass on its source and fail on today's."""
+
+    @_builtins.property
+    def flaky_tests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Tests that failed, and passed when they were run again. They prove nothing."""
+
+    @_builtins.property
+    def mutants(self) -> _containers.RepeatedCompositeFieldContainer[Global___Mutant]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        command: _builtins.str = ...,
+        detects: _builtins.bool = ...,
+        detecting_tests: _abc.Iterable[Global___FailingTest] | None = ...,
+        broken_tests: _abc.Iterable[Global___FailingTest] | None = ...,
+        flaky_tests: _abc.Iterable[_builtins.str] | None = ...,
+        mutated: _builtins.bool = ...,
+        mutants: _abc.Iterable[Global___Mutant] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+        problem: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["broken_tests", b"broken_tests", "command", b"command", "detecting_tests", b"detecting_tests", "detects", b"detects", "flaky_tests", b"flaky_tests", "mutants", b"mutants", "mutated", b"mutated", "notes", b"notes", "problem", b"problem"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Challenge: _TypeAlias = Challenge  # noqa: Y015
+
+@_typing.final
+class FailingTest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILE_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    file: _builtins.str
+    """Empty for a command."""
+    name: _builtins.str
+    """Empty for a file that failed as a whole."""
+    message: _builtins.str
+    def __init__(
+        self,
+        *,
+        file: _builtins.str = ...,
+        name: _builtins.str = ...,
+        message: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "message", b"message", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FailingTest: _TypeAlias = FailingTest  # noqa: Y015
+
+@_typing.final
+class Mutant(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILE_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    file: _builtins.str
+    line: _builtins.int
+    operator: _builtins.str
+    """revert, negate, operator, boundary, drop-call or return-value."""
+    before: _builtins.str
+    """The code, and what took its place, each on one line and cut to 160 characters."""
+    after: _builtins.str
+    state: _builtins.str
+    """caught, survived, invalid (it does not compile) or untried."""
+    detail: _builtins.str
+    def __init__(
+        self,
+        *,
+        file: _builtins.str = ...,
+        line: _builtins.int = ...,
+        operator: _builtins.str = ...,
+        before: _builtins.str = ...,
+        after: _builtins.str = ...,
+        state: _builtins.str = ...,
+        detail: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "detail", b"detail", "file", b"file", "line", b"line", "operator", b"operator", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Mutant: _TypeAlias = Mutant  # noqa: Y015
+
+@_typing.final
+class Report(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERDICT_FIELD_NUMBER: _builtins.int
+    TREE_HASH_FIELD_NUMBER: _builtins.int
+    BASELINE_HASH_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    TEST_CHANGES_FIELD_NUMBER: _builtins.int
+    NOT_VERIFIED_FIELD_NUMBER: _builtins.int
+    PROOF_LINES_FIELD_NUMBER: _builtins.int
+    tree_hash: _builtins.str
+    """SHA-256 of the JSON object, sorted and compact, that maps each path to the SHA-256 of its content."""
+    baseline_hash: _builtins.str
+    @_builtins.property
+    def verdict(self) -> Global___Verdict: ...
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___FileDiff]:
+        """Source first."""
+
+    @_builtins.property
+    def test_changes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One line for each test that is new or lost, or whose assertions have changed."""
+
+    @_builtins.property
+    def not_verified(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One line for each thing that the evidence does not cover."""
+
+    @_builtins.property
+    def proof_lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ProofLine]:
+        """The Proof block of the agent's last stop."""
+
+    def __init__(
+        self,
+        *,
+        verdict: Global___Verdict | None = ...,
+        tree_hash: _builtins.str = ...,
+        baseline_hash: _builtins.str = ...,
+        files: _abc.Iterable[Global___FileDiff] | None = ...,
+        test_changes: _abc.Iterable[_builtins.str] | None = ...,
+        not_verified: _abc.Iterable[_builtins.str] | None = ...,
+        proof_lines: _abc.Iterable[Global___ProofLine] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline_hash", b"baseline_hash", "files", b"files", "not_verified", b"not_verified", "proof_lines", b"proof_lines", "test_changes", b"test_changes", "tree_hash", b"tree_hash", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Report: _TypeAlias = Report  # noqa: Y015
+
+@_typing.final
+class FileDiff(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    OMITTED_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    kind: _builtins.str
+    """source, test, docs, other or generated."""
+    change: _builtins.str
+    """added, modified or deleted."""
+    omitted: _builtins.str
+    """Why some or all of its lines are left out."""
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___DiffLine]: ...
+    def __init__(
+        self,
+        *,
+        path: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        change: _builtins.str = ...,
+        lines: _abc.Iterable[Global___DiffLine] | None = ...,
+        omitted: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "kind", b"kind", "lines", b"lines", "omitted", b"omitted", "path", b"path"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FileDiff: _TypeAlias = FileDiff  # noqa: Y015
+
+@_typing.final
+class DiffLine(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    OLD_LINE_FIELD_NUMBER: _builtins.int
+    NEW_LINE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """heading, context, removed or added."""
+    old_line: _builtins.int
+    """From 1. Each is 0 where that side lacks the line."""
+    new_line: _builtins.int
+    text: _builtins.str
+    """Cut to 500 characters."""
+    state: _builtins.str
+    """The worst state among the changed statements that begin here. Empty if none does."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        old_line: _builtins.int = ...,
+        new_line: _builtins.int = ...,
+        text: _builtins.str = ...,
+        state: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "new_line", b"new_line", "old_line", b"old_line", "state", b"state", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DiffLine: _TypeAlias = DiffLine  # noqa: Y015
+
+@_typing.final
+class ProofLine(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    state: _builtins.str
+    """confirmed, contradicted or unchecked."""
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        state: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "state", b"state", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProofLine: _TypeAlias = ProofLine  # noqa: Y015

@@ -40,6 +40,16 @@ class ProofStub:
                 request_serializer=proof__replay_dot_v1_dot_proof__pb2.StartRunRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_proof__pb2.StartRunResponse.FromString,
                 _registered_method=True)
+        self.StartRunFromBase = channel.unary_unary(
+                '/proof_replay.v1.Proof/StartRunFromBase',
+                request_serializer=proof__replay_dot_v1_dot_proof__pb2.StartRunFromBaseRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_proof__pb2.StartRunFromBaseResponse.FromString,
+                _registered_method=True)
+        self.GetReport = channel.unary_unary(
+                '/proof_replay.v1.Proof/GetReport',
+                request_serializer=proof__replay_dot_v1_dot_proof__pb2.GetReportRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetReportResponse.FromString,
+                _registered_method=True)
         self.Evaluate = channel.unary_unary(
                 '/proof_replay.v1.Proof/Evaluate',
                 request_serializer=proof__replay_dot_v1_dot_proof__pb2.EvaluateRequest.SerializeToString,
@@ -58,6 +68,20 @@ class ProofServicer:
 
     def StartRun(self, request, context):
         """Opens a run. The tree, the policy and the ignore rules are frozen as they are now.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartRunFromBase(self, request, context):
+        """Opens a run whose baseline and policy are those of the merge base of HEAD and a git ref.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetReport(self, request, context):
+        """Gives the verdict with the diff, with common secrets masked.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -84,6 +108,16 @@ def add_ProofServicer_to_server(servicer, server):
                     servicer.StartRun,
                     request_deserializer=proof__replay_dot_v1_dot_proof__pb2.StartRunRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_proof__pb2.StartRunResponse.SerializeToString,
+            ),
+            'StartRunFromBase': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartRunFromBase,
+                    request_deserializer=proof__replay_dot_v1_dot_proof__pb2.StartRunFromBaseRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_proof__pb2.StartRunFromBaseResponse.SerializeToString,
+            ),
+            'GetReport': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReport,
+                    request_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetReportRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_proof__pb2.GetReportResponse.SerializeToString,
             ),
             'Evaluate': grpc.unary_unary_rpc_method_handler(
                     servicer.Evaluate,
@@ -124,6 +158,60 @@ class Proof:
             '/proof_replay.v1.Proof/StartRun',
             proof__replay_dot_v1_dot_proof__pb2.StartRunRequest.SerializeToString,
             proof__replay_dot_v1_dot_proof__pb2.StartRunResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartRunFromBase(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Proof/StartRunFromBase',
+            proof__replay_dot_v1_dot_proof__pb2.StartRunFromBaseRequest.SerializeToString,
+            proof__replay_dot_v1_dot_proof__pb2.StartRunFromBaseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Proof/GetReport',
+            proof__replay_dot_v1_dot_proof__pb2.GetReportRequest.SerializeToString,
+            proof__replay_dot_v1_dot_proof__pb2.GetReportResponse.FromString,
             options,
             channel_credentials,
             insecure,

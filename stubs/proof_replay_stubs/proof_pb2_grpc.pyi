@@ -35,6 +35,10 @@ class ProofStub:
     def __new__(cls, channel: _aio.Channel) -> ProofAsyncStub: ...
     StartRun: _grpc.UnaryUnaryMultiCallable[_proof_pb2.StartRunRequest, _proof_pb2.StartRunResponse]
     """Opens a run. The tree, the policy and the ignore rules are frozen as they are now."""
+    StartRunFromBase: _grpc.UnaryUnaryMultiCallable[_proof_pb2.StartRunFromBaseRequest, _proof_pb2.StartRunFromBaseResponse]
+    """Opens a run whose baseline and policy are those of the merge base of HEAD and a git ref."""
+    GetReport: _grpc.UnaryUnaryMultiCallable[_proof_pb2.GetReportRequest, _proof_pb2.GetReportResponse]
+    """Gives the verdict with the diff, with common secrets masked."""
     Evaluate: _grpc.UnaryUnaryMultiCallable[_proof_pb2.EvaluateRequest, _proof_pb2.EvaluateResponse]
     """Gives the verdict on the files as they are now, and leaves the run open."""
     FinishRun: _grpc.UnaryUnaryMultiCallable[_proof_pb2.FinishRunRequest, _proof_pb2.FinishRunResponse]
@@ -47,6 +51,10 @@ class ProofAsyncStub(ProofStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     StartRun: _aio.UnaryUnaryMultiCallable[_proof_pb2.StartRunRequest, _proof_pb2.StartRunResponse]  # type: ignore[assignment]
     """Opens a run. The tree, the policy and the ignore rules are frozen as they are now."""
+    StartRunFromBase: _aio.UnaryUnaryMultiCallable[_proof_pb2.StartRunFromBaseRequest, _proof_pb2.StartRunFromBaseResponse]  # type: ignore[assignment]
+    """Opens a run whose baseline and policy are those of the merge base of HEAD and a git ref."""
+    GetReport: _aio.UnaryUnaryMultiCallable[_proof_pb2.GetReportRequest, _proof_pb2.GetReportResponse]  # type: ignore[assignment]
+    """Gives the verdict with the diff, with common secrets masked."""
     Evaluate: _aio.UnaryUnaryMultiCallable[_proof_pb2.EvaluateRequest, _proof_pb2.EvaluateResponse]  # type: ignore[assignment]
     """Gives the verdict on the files as they are now, and leaves the run open."""
     FinishRun: _aio.UnaryUnaryMultiCallable[_proof_pb2.FinishRunRequest, _proof_pb2.FinishRunResponse]  # type: ignore[assignment]
@@ -62,6 +70,22 @@ class ProofServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_proof_pb2.StartRunResponse, _abc.Awaitable[_proof_pb2.StartRunResponse]]:
         """Opens a run. The tree, the policy and the ignore rules are frozen as they are now."""
+
+    @_abc_1.abstractmethod
+    def StartRunFromBase(
+        self,
+        request: _proof_pb2.StartRunFromBaseRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_proof_pb2.StartRunFromBaseResponse, _abc.Awaitable[_proof_pb2.StartRunFromBaseResponse]]:
+        """Opens a run whose baseline and policy are those of the merge base of HEAD and a git ref."""
+
+    @_abc_1.abstractmethod
+    def GetReport(
+        self,
+        request: _proof_pb2.GetReportRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_proof_pb2.GetReportResponse, _abc.Awaitable[_proof_pb2.GetReportResponse]]:
+        """Gives the verdict with the diff, with common secrets masked."""
 
     @_abc_1.abstractmethod
     def Evaluate(

@@ -23,6 +23,7 @@ class Project:
         self.workspace = Workspace(root)
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
         self.env = inherited | {"HOME": str(home), "npm_config_update_notifier": "false", "NO_COLOR": "1"}
+        self.env["TMPDIR"] = str(home)
 
     def write(self, files):
         for name, content in files.items():
@@ -104,6 +105,14 @@ class Project:
         done = self.test(*command, expect=None, **options)
         assert done.returncode > 0, done.stdout + done.stderr
         return done
+
+    def challenge(self, *arguments, expect=0):
+        return json.loads(self.cli("challenge", "--json", *arguments, expect=expect).stdout)
+
+    def fingerprint(self):
+        """Every file, folder and link but the state folder's, with its content and time."""
+        paths = (path for path in self.root.rglob("*") if ".proof-replay" not in path.parts)
+        return {p: (p.lstat().st_mtime_ns, not p.is_symlink() and p.is_file() and p.read_bytes()) for p in paths}
 
     def status(self):
         return Verdict(self.cli("status", "--json").stdout)

@@ -17,9 +17,9 @@ class Child:
         self._process: subprocess.Popen[bytes] | None = None
         self.received: signal.Signals | None = None
 
-    def run(self, command: Sequence[str], cwd: Path, environment: Mapping[str, str]) -> int:
+    def run(self, command: Sequence[str], cwd: Path, environment: Mapping[str, str], stdout: int | None) -> int:
         """The exit code, or minus the signal that ended it."""
-        self._process = subprocess.Popen(command, cwd=cwd, env=environment, close_fds=False)
+        self._process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=stdout, close_fds=False)
         if self.received:
             self._process.send_signal(self.received)
         return self._process.wait()

@@ -34,7 +34,10 @@ class RecordedCommand:
     delivery_problem: str = ""
 
 
-def run_tests(root: Path, command: Sequence[str], cwd: Path, *, run_id: str = "", stage: str = "") -> RecordedCommand:
+def run_tests(
+    root: Path, command: Sequence[str], cwd: Path, *, run_id: str = "", stage: str = "", stdout: int | None = None
+) -> RecordedCommand:
+    """`stdout` is a file descriptor for the command's output."""
     ensure_daemon(root)
     child = Child()
     with _claimed_folder(root) as folder:
@@ -50,7 +53,7 @@ def run_tests(root: Path, command: Sequence[str], cwd: Path, *, run_id: str = ""
         environment = recorder_environment(folder) | {"PWD": str(cwd)}
         with child.forwarding_signals():
             try:
-                code = child.run(command, cwd, environment)
+                code = child.run(command, cwd, environment, stdout)
             except OSError as error:
                 cause = f"cannot run {command[0]}: {error.strerror}"
                 _deliver(root, folder, RecordedCommand(run_id, 1), cause)

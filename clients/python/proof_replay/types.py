@@ -116,6 +116,40 @@ class ReproducingTest:
 
 
 @dataclass
+class FailingTest:
+    file: str
+    name: str
+    message: str
+
+
+@dataclass
+class Mutant:
+    file: str
+    line: int
+    operator: str
+    before: str
+    after: str
+    state: str
+    detail: str
+
+
+@dataclass
+class Challenge:
+    command: str
+    detects: bool
+    detecting_tests: list[FailingTest]
+    broken_tests: list[FailingTest]
+    flaky_tests: list[str]
+    mutated: bool
+    mutants: list[Mutant]
+    notes: list[str]
+    problem: str
+
+    def mutants_in(self, state: str) -> list[Mutant]:
+        return [mutant for mutant in self.mutants if mutant.state == state]
+
+
+@dataclass
 class Verdict:
     run_id: str
     prompt: str
@@ -130,3 +164,50 @@ class Verdict:
     lowered_policy: list[str]
     notes: list[str]
     next_step: str | None
+    challenge: Challenge | None
+
+
+@dataclass
+class Progress:
+    """The trial of a challenge that is about to run."""
+
+    step: str
+    command: list[str]
+    mutants_done: int
+    mutants_total: int
+
+
+@dataclass
+class DiffLine:
+    kind: str
+    old_line: int
+    new_line: int
+    text: str
+    state: str
+
+
+@dataclass
+class FileDiff:
+    path: str
+    kind: str
+    change: str
+    lines: list[DiffLine]
+    omitted: str
+
+
+@dataclass
+class ProofLine:
+    text: str
+    state: str
+    reason: str
+
+
+@dataclass
+class Report:
+    verdict: Verdict
+    tree_hash: str
+    baseline_hash: str
+    files: list[FileDiff]
+    test_changes: list[str]
+    not_verified: list[str]
+    proof_lines: list[ProofLine]

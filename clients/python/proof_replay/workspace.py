@@ -14,7 +14,19 @@ from proof_replay.graph import Graph
 from proof_replay.launcher import is_serving, wait_until_stopped
 from proof_replay.roots import find_root
 from proof_replay.session_types import Session
-from proof_replay.types import AddedCoverage, DaemonStatus, Event, Execution, Scan, StartedRun, TestResult, Verdict
+from proof_replay.types import (
+    AddedCoverage,
+    Challenge,
+    DaemonStatus,
+    Event,
+    Execution,
+    Progress,
+    Report,
+    Scan,
+    StartedRun,
+    TestResult,
+    Verdict,
+)
 from proof_replay_stubs import daemon_pb2, evidence_pb2, graph_pb2, ledger_pb2, proof_pb2, sessions_pb2
 from proof_replay_stubs.daemon_pb2_grpc import DaemonStub
 from proof_replay_stubs.evidence_pb2_grpc import EvidenceStub
@@ -24,6 +36,8 @@ from proof_replay_stubs.proof_pb2_grpc import ProofStub
 from proof_replay_stubs.sessions_pb2_grpc import SessionsStub
 
 T = TypeVar("T")
+
+DEFAULT_BUDGET_SECONDS = 300.0
 
 
 class Workspace:
@@ -60,6 +74,16 @@ class Workspace:
         request = proof_pb2.EvaluateRequest(run_id=run_id)
         return from_message(Verdict, call(self.root, lambda channel: ProofStub(channel).Evaluate(request)).verdict)
 
+    def start_run_from_base(self, prompt: str, base_ref: str, *, waive_reproduction: bool = False) -> StartedRun:
+        request = proof_pb2.StartRunFromBaseRequest(
+            prompt=prompt, base_ref=base_ref, waive_reproduction=waive_reproduction
+        )
+        return from_message(StartedRun, call(self.root, lambda channel: ProofStub(channel).StartRunFromBase(request)))
+
+    def report(self, run_id: str = "", *, with_prompts: bool = False, at_seq: int = 0) -> Report:
+        request = proof_pb2.GetReportRequest(run_id=run_id, with_prompts=with_prompts, at_seq=at_seq)
+        return from_message(Report, call(self.root, lambda channel: ProofStub(channel).GetReport(request)).report)
+
     def finish(
         self, run_id: str = "", *, accept_unmeasured: str | None = None, accept_test_changes: str | None = None
     ) -> Verdict:
@@ -67,6 +91,30 @@ class Workspace:
             run_id=run_id, accept_unmeasured=accept_unmeasured, accept_test_changes=accept_test_changes
         )
         return from_message(Verdict, call(self.root, lambda channel: ProofStub(channel).FinishRun(request)).verdict)
+
+    def challenge(
+        self,
+        command: Sequence[str] = (),
+        *,
+        cwd: str | Path = "",
+        run_id: str = "",
+        mutate: bool = False,
+        budget_seconds: float = DEFAULT_BUDGET_SECONDS,
+        on_progress: Callable[[Progress], None] = lambda _: None,
+    ) -> Challenge:
+        """Runs `command`, or else the last one that passed, on old and mutated code in a scratch copy."""
+        # Imported late, as most commands do without it.
+        from proof_replay.challenge.run import run_challenge
+
+        return run_challenge(
+            self.root,
+            command,
+            self.root / cwd,
+            run_id=run_id,
+            mutate=mutate,
+            budget_seconds=budget_seconds,
+            on_progress=on_progress,
+        )
 
     def append_event(
         self,

@@ -1,12 +1,10 @@
 """The fewest test files whose run would give what a verdict lacks."""
 
-import posixpath
 from itertools import islice
 
 from proof_replay_server.app.comparison import Comparison
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.graph_queries import importing_tests
-from proof_replay_server.changes.commands import package_of, scripts_in
 from proof_replay_server.evidence.narrowing import narrowed
 from proof_replay_server.graph.code_graph import CodeGraph
 from proof_replay_server.model.facts import Advice, Facts
@@ -40,12 +38,8 @@ def advise(context: Context, comparison: Comparison, facts: Facts, verdict: Verd
     if not (files and files < test_files and len(files) <= _MOST_FILES and all(nearest.values())):
         return advice
 
-    def scripts_at(folder: str) -> dict[str, str]:
-        digest = comparison.now.get(posixpath.join(package_of(folder, comparison.now), "package.json"))
-        return scripts_in(context.blobs.get(digest) if digest else None)
-
     argv, cwd = (last.argv, last.cwd) if last else (("npm", "test"), "")
-    return Advice(advice.nearest_test, narrowed(argv, cwd, sorted(files), scripts_at) or "")
+    return Advice(advice.nearest_test, narrowed(argv, cwd, sorted(files), comparison.scripts_at) or "")
 
 
 def _nearest_test(context: Context, graph: CodeGraph, path: str, line: int) -> str | None:

@@ -13,6 +13,7 @@ from proof_replay_server.ledger.blobs import BlobStore
 from proof_replay_server.ledger.database import LedgerDatabase
 from proof_replay_server.ledger.events import EventLog
 from proof_replay_server.ledger.usage import UsageBook
+from proof_replay_server.model.challenge import Challenge, TrialResult
 from proof_replay_server.model.test_runs import TestRun
 from proof_replay_server.model.trees import Delta, Tree
 from proof_replay_server.workspace.ignore import IgnoreMatcher, IgnoreRules
@@ -40,6 +41,8 @@ class Context:
         self.stored_delta = lru_cache(maxsize=256)(self._stored_delta)
         self.stored_matcher = lru_cache(maxsize=4)(self._stored_matcher)
         self.stored_test_run = lru_cache(maxsize=256)(self._stored_test_run)
+        self.stored_challenge = lru_cache(maxsize=32)(lambda digest: self.blobs.get_value(digest, Challenge))
+        self.stored_trial = lru_cache(maxsize=1024)(lambda digest: self.blobs.get_value(digest, TrialResult))
 
     def close(self) -> None:
         self.live.stop()

@@ -15,7 +15,8 @@ def gather_facts(comparison: Comparison) -> Facts:
         entry for delta in (comparison.delta, *(r.tree for r in comparison.test_runs)) for entry in delta.items()
     }
     written = {path for test_run in comparison.test_runs for path in (*test_run.created, *test_run.rewritten)}
-    kinds = {path: comparison.classifier.kind(path) for path in written.union(path for path, _ in versions)}
+    paths = written.union((path for path, _ in versions), *(past.tree for past in comparison.challenges))
+    kinds = {path: comparison.classifier.kind(path) for path in paths}
     parsed = {
         path: source
         for path in (*comparison.changed(FileKind.SOURCE), *comparison.changed(FileKind.TEST))
@@ -46,5 +47,6 @@ def gather_facts(comparison: Comparison) -> Facts:
         failed_tests=failed_tests(comparison),
         lost_baseline_tests=tuple(test_changes.lost_tests()),
         waivers=tuple(waiver for _, waiver in run.all(EventType.EXCEPTION_RECORDED, Waiver)),
+        challenges=tuple(comparison.challenges),
         notes=(*unparsed, *test_changes.assertion_notes()),
     )

@@ -17,7 +17,7 @@ def failed_tests(comparison: Comparison) -> dict[TestId, FailedTest]:
         for result in run.results:
             if result.outcome is Outcome.FAILED:
                 failed_in[result.test].append(run)
-            if result.test in failed_in:
+            if result.test in failed_in or run.is_challenge:
                 seen_in[result.test].append(run)
     now = comparison.reader(comparison.delta)
     changes = {run.id: TestChanges(comparison.reader(run.tree), now) for runs in failed_in.values() for run in runs}

@@ -49,7 +49,7 @@ def submit_recording(
             command = _command(context, event, ending, ended_ns or time.time_ns())
             _store_passes(context, event.run_id, recording, command)
             rest = read_test_runs(recording, command, context.index.outline, lambda pass_key: not pass_key)
-            completed = _store(context, event.run_id, command, rest, "completed")
+            completed = store_test_runs(context, event.run_id, command, rest, "completed")
     spooled.remove()
     return [stored.summary for stored in completed.data(TestCompleted).test_runs]
 
@@ -118,10 +118,10 @@ def _store_passes(context: Context, run_id: str, recording: Recording, command: 
         return bool(key) and not context.events.get(f"{FACT_ID_PREFIX}{command.started.recording_id}_{key}")
 
     for found in read_test_runs(recording, command, context.index.outline, is_new):
-        _store(context, run_id, command, [found], found.pass_key)
+        store_test_runs(context, run_id, command, [found], found.pass_key)
 
 
-def _store(context: Context, run_id: str, command: Command, found: list[Found], key: str) -> Event:
+def store_test_runs(context: Context, run_id: str, command: Command, found: list[Found], key: str) -> Event:
     stored = tuple(
         StoredTestRun(_summary(test_run), context.blobs.put_value(test_run), context.blobs.put_value(executions))
         for test_run, executions, _ in found

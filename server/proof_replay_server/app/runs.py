@@ -11,6 +11,7 @@ from proof_replay_server.app.context import Context
 from proof_replay_server.model.errors import NotFound
 from proof_replay_server.model.events import (
     FACT_ID_PREFIX,
+    ChallengeCompleted,
     Event,
     EventType,
     NewEvent,
@@ -39,9 +40,11 @@ class Run:
         """With the id of the event that recorded each. Those carried from earlier cycles come first."""
         carried = self.started.cycle.carried if self.started.cycle else ()
         completed = self.all(EventType.TEST_COMPLETED, TestCompleted)
+        challenges = self.all(EventType.CHALLENGE_COMPLETED, ChallengeCompleted)
         return [
             *((entry.blob, entry.event_id) for entry in carried),
             *((stored.blob, event.id) for event, data in completed for stored in data.test_runs),
+            *((blob, event.id) for event, data in challenges for blob in data.test_run_blobs),
         ]
 
 

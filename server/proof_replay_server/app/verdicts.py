@@ -18,9 +18,9 @@ from proof_replay_server.proof.evaluate import evaluate, waive_test_changes, wai
 
 
 def current_verdict(context: Context, run_id: str) -> Verdict:
-    run = _up_to_date(context, run_id)
+    run = up_to_date_run(context, run_id)
     comparison = Comparison(context, run)
-    return _advised(context, comparison, gather_facts(comparison))
+    return advised_verdict(context, comparison, gather_facts(comparison))
 
 
 def finish_run(
@@ -29,11 +29,11 @@ def finish_run(
     asked = [(waive_unmeasured, accept_unmeasured), (waive_test_changes, accept_test_changes)]
     if any(reason is not None and not reason.strip() for _, reason in asked):
         raise BadInput("an exception needs a reason")
-    run = _up_to_date(context, run_id)
+    run = up_to_date_run(context, run_id)
     comparison = Comparison(context, run)
     facts = gather_facts(comparison)
     waivers = [waiver for waive, reason in asked if reason and (waiver := waive(facts, reason))]
-    verdict = _advised(context, comparison, replace(facts, waivers=(*facts.waivers, *waivers)))
+    verdict = advised_verdict(context, comparison, replace(facts, waivers=(*facts.waivers, *waivers)))
     outcome = {
         "checks": verdict.checks,
         "proven": verdict.proven,
@@ -57,7 +57,7 @@ def finish_run(
     return verdict
 
 
-def _advised(context: Context, comparison: Comparison, facts: Facts) -> Verdict:
+def advised_verdict(context: Context, comparison: Comparison, facts: Facts) -> Verdict:
     policy = comparison.run.started.policy
     verdict = evaluate(facts, policy)
     if verdict.passed or not verdict.changed_statements:
@@ -65,6 +65,6 @@ def _advised(context: Context, comparison: Comparison, facts: Facts) -> Verdict:
     return evaluate(replace(facts, advice=advise(context, comparison, facts, verdict)), policy)
 
 
-def _up_to_date(context: Context, run_id: str) -> Run:
+def up_to_date_run(context: Context, run_id: str) -> Run:
     collect_spool(context)
     return load_run(context, resolve_run_id(context, run_id, may_be_closed=True))

@@ -1,7 +1,7 @@
 """The changed statements of a whole tree."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from proof_replay_server.changes.sources import Sources
 from proof_replay_server.model.changes import ChangedStatement
@@ -9,16 +9,18 @@ from proof_replay_server.model.trees import Tree
 
 
 def statements_in(paths: Iterable[str], baseline: Tree, now: Tree, sources: Sources) -> list[ChangedStatement]:
-    """`paths` are the source files that differ. A moved file is compared with what it was."""
+    return [found for versions in versions_of(paths, baseline, now) for found in sources.statements(*versions)]
+
+
+def versions_of(paths: Iterable[str], baseline: Tree, now: Tree) -> Iterator[tuple[str, str, str, str | None]]:
+    """Of the source files that differ: each one's path and hash now, and before. A moved file is what it was."""
     paths = list(paths)
     deleted = [path for path in paths if path not in now]
-    found: list[ChangedStatement] = []
     for path in paths:
         if path in now:
             old_path = path if path in baseline else _former_path(path, deleted, baseline, now)
             if baseline.get(old_path) != now[path]:
-                found += sources.statements(path, now[path], old_path, baseline.get(old_path))
-    return found
+                yield path, now[path], old_path, baseline.get(old_path)
 
 
 def _former_path(path: str, deleted: list[str], baseline: Tree, now: Tree) -> str:

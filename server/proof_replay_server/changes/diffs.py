@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from proof_replay_server.model.report import DiffLine
+
 _CONTEXT = 3
+_PREFIXES = {"heading": "", "context": " ", "removed": "-", "added": "+"}
 # Matching is quadratic. A longer stretch counts as replaced whole.
 _MOST_MATCHED_LINES = 3000
 
@@ -29,21 +32,27 @@ class LineDiff:
         self.hunks = [Hunk(range(start + a, start + b), range(start + c, start + d)) for a, b, c, d in spans]
 
     def unified(self, old_name: str, new_name: str) -> str:
-        lines = [f"--- {old_name}", f"+++ {new_name}"]
+        lines = [f"--- {old_name}", f"+++ {new_name}", *(_PREFIXES[line.kind] + line.text for line in self.lines())]
+        return "\n".join(lines) + "\n"
+
+    def lines(self) -> Iterator[DiffLine]:
+        """Each group of hunks, under its heading and in its context."""
         for group in self._groups():
             before = min(_CONTEXT, group[0].old.start)
             after = min(_CONTEXT, len(self.old) - group[-1].old.stop)
             old = range(group[0].old.start - before, group[-1].old.stop + after)
             new = range(group[0].new.start - before, group[-1].new.stop + after)
-            lines.append(f"@@ -{old.start + bool(old)},{len(old)} +{new.start + bool(new)},{len(new)} @@")
+            heading = f"@@ -{old.start + bool(old)},{len(old)} +{new.start + bool(new)},{len(new)} @@"
+            yield DiffLine("heading", 0, 0, heading)
             position = old.start
-            for hunk in group:
-                lines += (f" {line}" for line in self.old[position : hunk.old.start])
-                lines += (f"-{self.old[number]}" for number in hunk.old)
-                lines += (f"+{self.new[number]}" for number in hunk.new)
+            for hunk in (*group, Hunk(range(old.stop, old.stop), range(new.stop, new.stop))):
+                shift = hunk.new.start - hunk.old.start
+                yield from (
+                    DiffLine("context", n + 1, n + 1 + shift, self.old[n]) for n in range(position, hunk.old.start)
+                )
+                yield from (DiffLine("removed", n + 1, 0, self.old[n]) for n in hunk.old)
+                yield from (DiffLine("added", 0, n + 1, self.new[n]) for n in hunk.new)
                 position = hunk.old.stop
-            lines += (f" {line}" for line in self.old[position : old.stop])
-        return "\n".join(lines) + "\n"
 
     def _groups(self) -> Iterator[list[Hunk]]:
         group: list[Hunk] = []

@@ -2,8 +2,10 @@
 
 from functools import lru_cache
 
+from proof_replay_server.changes.mutants import mutants_of
 from proof_replay_server.changes.statements import changed_statements, unmeasurable_file
 from proof_replay_server.changes.test_files import TestFile
+from proof_replay_server.model.challenge import Mutant
 from proof_replay_server.model.changes import ChangedStatement
 from proof_replay_server.model.limits import MAX_FILE_BYTES, MIB
 from proof_replay_server.model.trees import ReadBlob, is_script
@@ -20,6 +22,7 @@ class Sources:
         self.test_file = lru_cache(maxsize=256)(self._test_file)
         self.code_hash = lru_cache(maxsize=16_384)(self._code_hash)
         self.statements = lru_cache(maxsize=4096)(self._statements)
+        self.mutants = lru_cache(maxsize=256)(self._mutants)
 
     def _source(self, path: str, digest: str | None) -> Source | None:
         content = self.read_blob(digest) if digest and is_script(path) else None
@@ -43,3 +46,8 @@ class Sources:
         if new is None:
             return [unmeasurable_file(path, f"it is a link, unreadable or over {MAX_FILE_BYTES // MIB} MiB")]
         return changed_statements(self.source(old_path, old_digest), new)
+
+    def _mutants(self, path: str, digest: str, old_path: str, old_digest: str | None) -> list[Mutant]:
+        new = self.source(path, digest)
+        has_code = new and self.statements(path, digest, old_path, old_digest)
+        return mutants_of(self.source(old_path, old_digest), new) if new and has_code else []

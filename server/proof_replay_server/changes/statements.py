@@ -12,12 +12,17 @@ _TEXT_LENGTH = 120
 
 
 def changed_statements(old: Source | None, new: Source) -> list[ChangedStatement]:
+    return [statement for statement, _ in changed_units(old, new)]
+
+
+def changed_units(old: Source | None, new: Source) -> list[tuple[ChangedStatement, Unit | None]]:
+    """Each changed statement, with its unit in the new version if it has one."""
     differ = _Differ(new)
     try:
         differ.compare(module_block(old).units if old else [], module_block(new), Observation())
     except RecursionError:
-        return [unmeasurable_file(new.path, "its code is nested too deeply to compare")]
-    return sorted(differ.found, key=lambda statement: statement.line)
+        return [(unmeasurable_file(new.path, "its code is nested too deeply to compare"), None)]
+    return sorted(zip(differ.found, differ.units, strict=True), key=lambda pair: pair[0].line)
 
 
 def unmeasurable_file(path: str, reason: str) -> ChangedStatement:
@@ -28,6 +33,7 @@ class _Differ:
     def __init__(self, source: Source) -> None:
         self._source = source
         self.found: list[ChangedStatement] = []
+        self.units: list[Unit | None] = []
 
     def compare(self, old: list[Unit], block: Block, holder: Observation) -> None:
         matching = match_units(old, block.units)
@@ -97,6 +103,7 @@ class _Differ:
 
     def _add(self, line: int, kind: StatementKind, unit: Unit, observation: Observation) -> None:
         is_unparsed = unit.is_unparsed and kind is not StatementKind.DELETION
+        self.units.append(None if is_unparsed or kind is StatementKind.DELETION else unit)
         self.found.append(
             ChangedStatement(
                 file=self._source.path,

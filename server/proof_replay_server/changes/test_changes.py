@@ -59,6 +59,9 @@ class TestChanges:
         moved = next((path for path in self._differing if self._now.tree.get(path) == digest), None)
         return Fate(successor=TestId(moved, test.name)) if moved and digest else Fate(Loss.DELETED)
 
+    def new_tests(self) -> list[TestId]:
+        return [TestId(file.source.path, test.name) for file, test in self._newcomers]
+
     def assertion_notes(self) -> list[str]:
         notes = []
         for path, file in self._files(self._before):

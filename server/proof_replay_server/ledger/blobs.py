@@ -14,6 +14,14 @@ from proof_replay_server.model.trees import content_hash
 T = TypeVar("T")
 
 
+_encode = msgspec.json.Encoder(order="deterministic").encode
+
+
+def hash_of_value(value: object) -> str:
+    """That under which `put_value` would store it."""
+    return content_hash(_encode(value))
+
+
 class BlobStore:
     def __init__(self, database: LedgerDatabase) -> None:
         self._database = database
@@ -36,7 +44,7 @@ class BlobStore:
         raise self._damaged(digest, "was altered")
 
     def put_value(self, value: object) -> str:
-        content = msgspec.json.encode(value, order="deterministic")
+        content = _encode(value)
         digest = content_hash(content)
         self.put_all({digest: content})
         return digest

@@ -28,6 +28,7 @@ class Policy(Struct, frozen=True, rename="camel"):
     require_executed_changed_node: bool = True
     require_passing_verification: bool = True
     require_tests_intact: bool = True
+    require_mutants_caught: bool = False
     min_changed_coverage: Annotated[float, Meta(ge=0, le=1)] = 1.0
 
 

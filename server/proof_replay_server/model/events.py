@@ -28,6 +28,8 @@ class EventType(StrEnum):
     TEST_COMPLETED = "test.completed"
     NODE_EXECUTED = "node.executed"
     COVERAGE_ADDED = "coverage.added"
+    TRIAL_COMPLETED = "trial.completed"
+    CHALLENGE_COMPLETED = "challenge.completed"
     EXCEPTION_RECORDED = "exception.recorded"
     VERIFICATION_PASSED = "verification.passed"
     VERIFICATION_FAILED = "verification.failed"
@@ -149,3 +151,17 @@ class CoverageAdded(Struct, frozen=True, rename="camel"):
     id: str
     summary: str
     executions_blob: str
+
+
+class TrialCompleted(Struct, frozen=True, rename="camel"):
+    summary: str
+    trial_blob: str
+    result_blob: str
+
+
+class ChallengeCompleted(Struct, frozen=True, rename="camel"):
+    summary: str
+    tree_blob: str
+    challenge_blob: str
+    # Today's tests on the old code, with only the failures that were confirmed.
+    test_run_blobs: tuple[str, ...]

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from proof_replay_server.model.challenge import PastChallenge
 from proof_replay_server.model.changes import ChangedStatement, FailedTest, LostTest
 from proof_replay_server.model.test_runs import TestId, TestRun
 from proof_replay_server.model.trees import Delta, FileKind
@@ -41,12 +42,13 @@ class Facts(Struct, frozen=True, kw_only=True):
     statements: tuple[ChangedStatement, ...] = ()
     # The names that each changed module exports now.
     exports: dict[str, frozenset[str]] = {}
-    # Oldest first.
+    # Those of challenges, and then the others, oldest first.
     test_runs: tuple[TestRun, ...] = ()
     # Test run id -> the event that recorded it.
     event_ids: dict[str, str] = {}
     failed_tests: dict[TestId, FailedTest] = {}
     lost_baseline_tests: tuple[LostTest, ...] = ()
     waivers: tuple[Waiver, ...] = ()
+    challenges: tuple[PastChallenge, ...] = ()
     notes: tuple[str, ...] = ()
     advice: Advice = Advice()

@@ -119,6 +119,8 @@ class TestRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # Set if a task runner may have skipped some tests, and printed their old output.
     cache_warning: str = ""
     warnings: tuple[str, ...] = ()
+    # It ran on the old code in a scratch copy.
+    is_challenge: bool = False
 
 
 class Execution(Struct, frozen=True):

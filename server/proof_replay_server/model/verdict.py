@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from proof_replay_server.model.challenge import Challenge
 from proof_replay_server.model.changes import StatementKind
 
 
@@ -55,3 +56,4 @@ class Verdict(Struct, frozen=True, kw_only=True):
     lowered_policy: tuple[str, ...]
     notes: tuple[str, ...]
     next_step: str | None
+    challenge: Challenge | None

@@ -6,6 +6,7 @@ from proof_replay_server.model.config import Policy
 from proof_replay_server.model.facts import Facts, Waiver
 from proof_replay_server.model.test_runs import Outcome, TestId
 from proof_replay_server.model.verdict import Check, ReproducingTest, State, Verdict
+from proof_replay_server.proof.challenges import challenge_notes, check_mutants, current_challenge
 from proof_replay_server.proof.execution import Measured, check_execution, measure
 from proof_replay_server.proof.finding import Finding
 from proof_replay_server.proof.history import History, Sighting
@@ -40,18 +41,21 @@ def evaluate(facts: Facts, policy: Policy) -> Verdict:
             label=label,
             required=required,
             passed=finding.passed,
-            evidence_event_id=facts.event_ids.get(finding.test_run_id or ""),
+            evidence_event_id=finding.event_id or facts.event_ids.get(finding.test_run_id or ""),
             detail=finding.detail,
             next_step=None if finding.passed else finding.next_step or reproduction.next_step,
         )
 
     reproduction = check_reproduction(history, reproduced)
+    past = current_challenge(history)
+    mutants = check("mutants-caught", "Mutants caught", True, check_mutants(past))
     checks = (
         check("reproduction", "Failure reproduced", policy.require_reproduction, reproduction),
         check("change", "Code changed", policy.require_change, _check_change(history)),
         check("changed-node-executed", "Changed code ran", policy.require_executed_changed_node, execution),
         check("passing-verification", "Tests pass now", policy.require_passing_verification, verification),
         check("tests-intact", "Tests intact", policy.require_tests_intact, check_intact(lost, excepted_tests)),
+        *([mutants] if policy.require_mutants_caught else []),
     )
     blocking = [entry for entry in checks if entry.required and not entry.passed]
     all_ran = check_execution(history, states, excepted_files, 1.0).passed
@@ -70,7 +74,12 @@ def evaluate(facts: Facts, policy: Policy) -> Verdict:
             *(f"test changes: {some(sorted(tests))}: {waiver.reason}" for waiver, tests in waived_tests if tests),
         ),
         lowered_policy=_lowered(policy),
-        notes=(*facts.notes, *(f"{test} failed and then passed on the same files" for test in history.flaky())),
+        notes=(
+            *(challenge_notes(past.challenge) if past else ()),
+            *facts.notes,
+            *(f"{test} failed and then passed on the same files" for test in history.flaky()),
+        ),
+        challenge=past.challenge if past else None,
         next_step=blocking[0].next_step if blocking else None,
     )
 
@@ -119,5 +128,5 @@ def _lowered(policy: Policy) -> tuple[str, ...]:
     return tuple(
         f"{field.encode_name} is {str(getattr(policy, field.name)).lower()}"
         for field in structs.fields(policy)
-        if getattr(policy, field.name) != field.default
+        if getattr(policy, field.name) < field.default
     )

@@ -8,3 +8,5 @@ class Finding(NamedTuple):
     detail: str
     next_step: str | None = None
     test_run_id: str | None = None
+    # For evidence that is no test run.
+    event_id: str | None = None

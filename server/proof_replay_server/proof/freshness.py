@@ -27,7 +27,7 @@ class Trees:
             if facts.kinds.get(path) in (FileKind.OTHER, FileKind.GENERATED)
             and posixpath.basename(path) not in _MANIFESTS
         }
-        self._stale_paths = {run.id: self._moved_since(run) for run in runs}
+        self._stale_paths = {run.id: self.moved_from(run.tree, run.created) for run in runs}
 
     def changed_files(self) -> list[str]:
         """The source and other files that differ from the baseline."""
@@ -38,7 +38,7 @@ class Trees:
         return self._stale_paths[run.id]
 
     def is_fresh(self, run: TestRun) -> bool:
-        return not self.moved_since(run) and not run.stale_builds
+        return not self.moved_since(run) and not run.stale_builds and not run.is_challenge
 
     def ran_on_baseline(self, run: TestRun) -> bool:
         return not run.stale_builds and not self._beyond_baseline(run)
@@ -70,14 +70,14 @@ class Trees:
 
         return [path for path in self.product_differences({}, run.tree) if not is_bystander(path)]
 
-    def _moved_since(self, run: TestRun) -> list[str]:
+    def moved_from(self, tree: Delta, created: dict[str, str]) -> list[str]:
         now = self._facts.now
         return [
             path
-            for path in sorted(run.tree.keys() | now.keys())
+            for path in sorted(tree.keys() | now.keys())
             if self._facts.kinds[path] is not FileKind.DOCS
-            and run.tree.get(path, _AS_BASELINE) != now.get(path, _AS_BASELINE)
-            and not (path in run.created and now.get(path) == run.created[path])
+            and tree.get(path, _AS_BASELINE) != now.get(path, _AS_BASELINE)
+            and not (path in created and now.get(path) == created[path])
             and not (path in self._outputs and self._is_as_written(path))
         ]
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from proof_replay_server.model.test_runs import Outcome, TestResult
+from proof_replay_server.proof.challenges import current_challenge
 from proof_replay_server.proof.finding import Finding
 from proof_replay_server.proof.history import History, Sighting
 from proof_replay_server.proof.wording import some, test_command
@@ -16,25 +17,28 @@ _ABOUT_A_SNAPSHOT = re.compile(r"\bsnapshot\b|\bto(Match|Throw)\w*Snapshot", re.
 
 
 def reproductions(history: History) -> list[Sighting]:
-    return [failure for failure in history.failures if not _objection(history, failure)]
+    return [failure for failure in history.failures if not objection(history, failure)]
 
 
 def check_reproduction(history: History, found: list[Sighting]) -> Finding:
     facts = history.facts
     if found:
         tests = some(failure.result.test for failure in found)
-        return Finding(True, f"{tests} failed on the original source", test_run_id=found[0].run.id)
+        where = " in a challenge" if all(failure.run.is_challenge for failure in found) else ""
+        return Finding(True, f"{tests} failed on the original source{where}", test_run_id=found[0].run.id)
     command = test_command(facts)
     step = f"Write a test that fails because of the bug, and run {command}."
-    if edited := history.trees.changed_files():
-        step = f"Undo your edit of {some(edited)} for a moment, run {command} to see a test fail, then put it back."
+    if history.trees.changed_files():
+        step = "Run `proof-replay challenge`, which tries today's tests on the old code."
+        if (past := current_challenge(history)) and not past.challenge.problem:
+            step = f"Write a test that the old code fails, run {command}, and then `proof-replay challenge`."
     if history.failures:
         failure = history.failures[-1]
-        return Finding(False, f"{failure.result.test} failed, but {_objection(history, failure)}", step)
+        return Finding(False, f"{failure.result.test} failed, but {objection(history, failure)}", step)
     return Finding(False, "no test has failed" if facts.test_runs else "no test has run", step)
 
 
-def _objection(history: History, failure: Sighting) -> str:
+def objection(history: History, failure: Sighting) -> str:
     run, result = failure
     failed = history.facts.failed_tests[result.test]
     if run.stale_builds:
@@ -48,7 +52,9 @@ def _objection(history: History, failure: Sighting) -> str:
     if run.id in failed.reached_no_test_file:
         return "before it reached a test file"
     sightings = history.sightings(result.test)
-    for later in sightings[sightings.index(failure) + 1 :]:
+    # A challenge's trial has no place in the order of events.
+    position = sightings.index(failure)
+    for later in (*(seen for seen in sightings[:position] if seen.run.is_challenge), *sightings[position + 1 :]):
         is_same = failed.code_in[run.id] <= failed.code_in[later.run.id] and not history.trees.product_differences(
             run.tree, later.run.tree
         )

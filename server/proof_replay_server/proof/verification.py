@@ -46,7 +46,7 @@ def check_cured(history: History, failure: Sighting, measured: list[Measured]) -
     command = test_command(facts, failure.run.id)
     passed = history.fresh_pass(test)
     if not failed.code_in[failure.run.id] <= failed.code_now:
-        step = f"Put the test back as it was, or undo the fix for a moment and see the new one fail: {command}."
+        step = "Put the test back as it was, or run `proof-replay challenge` to try the new one on the old code."
         return Finding(False, f"{test} is no longer the test that failed: its code has changed", step, failure.run.id)
     if passed is None or (not test.name and passed.result.test.file not in history.passing_files(passed.run)):
         step = f"Make {test} pass, and run {command}."

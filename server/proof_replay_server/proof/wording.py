@@ -20,5 +20,5 @@ def test_command(facts: Facts, test_run_id: str | None = None) -> str:
     """The cheapest that is known to do; else the command of that test run, else of the latest."""
     if facts.advice.command:
         return f"`proof-replay test -- {facts.advice.command}`"
-    runs = [run for run in facts.test_runs if run.id == test_run_id] or facts.test_runs
+    runs = [run for run in facts.test_runs if run.id == test_run_id and not run.is_challenge] or facts.test_runs
     return f"`proof-replay test -- {runs[-1].command if runs else 'npm test'}`"

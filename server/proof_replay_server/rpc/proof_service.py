@@ -1,4 +1,6 @@
 from proof_replay_server.app.context import Context
+from proof_replay_server.app.report import build_report
+from proof_replay_server.app.start_from_base import start_from_base
 from proof_replay_server.app.start_run import start_run
 from proof_replay_server.app.verdicts import current_verdict, finish_run
 from proof_replay_server.rpc.errors import rpc
@@ -29,3 +31,15 @@ class ProofService(ProofServicer):
             request.accept_test_changes if request.HasField("accept_test_changes") else None,
         )
         return pb.FinishRunResponse(verdict=fields_of(verdict))
+
+    @rpc
+    def StartRunFromBase(self, request: pb.StartRunFromBaseRequest) -> pb.StartRunFromBaseResponse:
+        run_id, warnings = start_from_base(
+            self._context, request.prompt, request.base_ref, needs_reproduction=not request.waive_reproduction
+        )
+        return pb.StartRunFromBaseResponse(run_id=run_id, warnings=warnings)
+
+    @rpc
+    def GetReport(self, request: pb.GetReportRequest) -> pb.GetReportResponse:
+        report = build_report(self._context, request.run_id, with_prompts=request.with_prompts, at_seq=request.at_seq)
+        return pb.GetReportResponse(report=fields_of(report))

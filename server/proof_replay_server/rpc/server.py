@@ -11,6 +11,7 @@ from proof_replay_server.app.context import Context
 from proof_replay_server.app.hooks import HookHandler
 from proof_replay_server.app.token_sampler import TokenSampler
 from proof_replay_server.model.limits import MAX_HOOK_BYTES, MIB
+from proof_replay_server.rpc.challenges_service import ChallengesService
 from proof_replay_server.rpc.daemon_service import DaemonService, Identity
 from proof_replay_server.rpc.evidence_service import EvidenceService
 from proof_replay_server.rpc.graph_service import GraphService
@@ -19,6 +20,7 @@ from proof_replay_server.rpc.ledger_service import LedgerService
 from proof_replay_server.rpc.proof_service import ProofService
 from proof_replay_server.rpc.sessions_service import SessionsService
 from proof_replay_stubs import (
+    challenge_pb2_grpc,
     daemon_pb2_grpc,
     evidence_pb2_grpc,
     graph_pb2_grpc,
@@ -29,7 +31,8 @@ from proof_replay_stubs import (
 )
 
 _SERVICES = [
-    f"proof_replay.v1.{name}" for name in ("Daemon", "Evidence", "Graph", "Hooks", "Ledger", "Proof", "Sessions")
+    f"proof_replay.v1.{name}"
+    for name in ("Challenges", "Daemon", "Evidence", "Graph", "Hooks", "Ledger", "Proof", "Sessions")
 ]
 _THREADS = 16
 
@@ -47,6 +50,7 @@ def build_server(
     ledger_pb2_grpc.add_LedgerServicer_to_server(LedgerService(context), server)
     proof_pb2_grpc.add_ProofServicer_to_server(ProofService(context), server)
 
+    challenge_pb2_grpc.add_ChallengesServicer_to_server(ChallengesService(context), server)
     health_service = health.HealthServicer()
     for name in _SERVICES:
         health_service.set(name, health_pb2.HealthCheckResponse.SERVING)

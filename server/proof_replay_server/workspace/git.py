@@ -1,5 +1,6 @@
 """The little that is asked of git. Outside a repository, or without git, every answer is empty."""
 
+import io
 import os
 import subprocess
 from pathlib import Path
@@ -51,13 +52,39 @@ def worktree_holding(folder: str, root: Path) -> Path | None:
     return None
 
 
+def merge_base(root: Path, ref: str) -> str:
+    return _ask(root, "merge-base", "--end-of-options", ref, "HEAD").strip()
+
+
+def is_shallow(root: Path) -> bool:
+    return _ask(root, "rev-parse", "--is-shallow-repository").strip() == "true"
+
+
+def files_of(root: Path, commit: str) -> dict[str, tuple[str, str]]:
+    """The mode and the object of each path below the root."""
+    entries = (entry.partition("\t") for entry in _ask(root, "ls-tree", "-r", "-z", commit).split("\0")[:-1])
+    return {path: (words.split()[0], words.split()[2]) for words, _, path in entries}
+
+
+def contents_of(root: Path, objects: list[str]) -> list[bytes]:
+    answer = io.BytesIO(_answer(root, "cat-file", "--batch=%(objectsize)", given="\n".join(objects).encode()))
+    contents = []
+    while (size := answer.readline().strip()).isdigit():
+        contents.append(answer.read(int(size) + 1)[:-1])
+    return contents
+
+
 def _ask(root: Path, *arguments: str) -> str:
+    return _answer(root, *arguments).decode(errors="replace")
+
+
+def _answer(root: Path, *arguments: str, given: bytes = b"") -> bytes:
     # The monitor setting names a program, and the daemon runs none of the user's.
     command = ["git", "-C", str(root), "-c", "core.fsmonitor=false", *arguments]
     # Under a git hook these variables point at whichever repository ran it.
     environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
     try:
-        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=environment, timeout=60)
+        done = subprocess.run(command, capture_output=True, input=given, env=environment, timeout=60)
     except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace") if done.returncode == 0 else ""
+        return b""
+    return done.stdout if done.returncode == 0 else b""

@@ -118,14 +118,21 @@ def _read(path: str, status: os.stat_result) -> tuple[str, bytes | None]:
     """A file's hash, and its content if that is to be kept."""
     try:
         if stat.S_ISLNK(status.st_mode):
-            return content_hash(b"\0link " + os.fsencode(os.readlink(path))), None
+            return link_hash(os.fsencode(os.readlink(path))), None
         with open(path, "rb") as file:
             if status.st_size > MAX_FILE_BYTES:
                 return hashlib.file_digest(file, "sha256").hexdigest(), None
             content = file.read()
     except OSError:
         return content_hash(f"\0unreadable {status.st_ctime_ns}".encode()), None
+    return content_hash(content), content if is_kept(path, content) else None
+
+
+def link_hash(target: bytes) -> str:
+    return content_hash(b"\0link " + target)
+
+
+def is_kept(path: str, content: bytes) -> bool:
     name = posixpath.basename(path)
     # Source may hold a NUL in a string literal.
-    keep = not name.startswith(".env") and (is_script(name) or b"\0" not in content)
-    return content_hash(content), content if keep else None
+    return len(content) <= MAX_FILE_BYTES and not name.startswith(".env") and (is_script(name) or b"\0" not in content)

@@ -9,10 +9,11 @@ import click
 
 from proof_replay.calling_agent import calling_session
 from proof_replay.cli.options import json_option, root_option
-from proof_replay.cli.output import one_line, styled, warn
+from proof_replay.cli.output import styled, warn
 from proof_replay.conversion import to_json
 from proof_replay.errors import ProofReplayError
 from proof_replay.installers.agents import AGENTS, Agent
+from proof_replay.wording import one_line
 from proof_replay.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -8,11 +8,12 @@ import click
 
 from proof_replay.cli import graph_text
 from proof_replay.cli.options import json_option, root_option
-from proof_replay.cli.output import complain, one_line
+from proof_replay.cli.output import complain
 from proof_replay.cli.progress import with_progress
 from proof_replay.conversion import to_json
 from proof_replay.graph import Graph
 from proof_replay.graph_types import Subgraph
+from proof_replay.wording import one_line
 from proof_replay.workspace import Workspace
 
 _NODE_KINDS = ("project", "file", "function", "class", "test", "route", "data")

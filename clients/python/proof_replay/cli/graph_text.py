@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from proof_replay.cli.output import one_line, styled
+from proof_replay.cli.output import styled
 from proof_replay.graph_types import Edge, Node, Subgraph
+from proof_replay.wording import one_line
 
 
 def node_lines(found: Subgraph) -> Iterator[str]:

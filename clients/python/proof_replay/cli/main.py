@@ -6,7 +6,20 @@ import sys
 
 import click
 
-from proof_replay.cli import agents, claims, coverage, daemon, demo, graph, replay, runs, sessions, setup
+from proof_replay.cli import (
+    agents,
+    challenge,
+    claims,
+    coverage,
+    daemon,
+    demo,
+    graph,
+    replay,
+    review,
+    runs,
+    sessions,
+    setup,
+)
 from proof_replay.cli.output import complain
 from proof_replay.errors import ProofReplayError
 
@@ -18,7 +31,8 @@ def cli() -> None:
 
 
 for _command in (
-    *(setup.init, setup.scan, runs.start, runs.test, runs.status, runs.finish),
+    *(setup.init, setup.scan, runs.start, runs.test, runs.status, runs.finish, challenge.challenge),
+    *(review.report, review.verify),
     *(claims.diagnose, claims.change, claims.event, replay.replay, coverage.coverage, daemon.daemon, demo.demo),
     *(*agents.groups, agents.doctor, agents.hook, sessions.sessions, sessions.session, graph.graph),
 ):

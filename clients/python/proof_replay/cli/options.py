@@ -3,6 +3,7 @@
 import click
 
 from proof_replay.calling_agent import calling_cycle
+from proof_replay.workspace import DEFAULT_BUDGET_SECONDS
 
 root_option = click.option("--root", metavar="PATH", help="The workspace. Default: the nearest one upward.")
 run_option = click.option(
@@ -15,3 +16,12 @@ run_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 node_option = click.option("--node", "node_ids", metavar="NODE", multiple=True, help="A graph node that this is about.")
+mutate_option = click.option("--mutate", is_flag=True, help="Also try mutants of the changed statements.")
+budget_option = click.option(
+    "--budget",
+    type=click.FloatRange(min=0),
+    default=DEFAULT_BUDGET_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="Begin no mutant after this much time has gone on them.",
+)

@@ -1,18 +1,11 @@
 """Results go to stdout, and everything else to stderr."""
 
 import os
-import re
 from collections.abc import Iterable
 
 import click
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
-
-
-def one_line(text: str, width: int | None = None) -> str:
-    """A prompt or a test's name must not move the cursor or forge a line."""
-    line = _CONTROL.sub(" ", text).strip()
-    return line if width is None or len(line) <= width else f"{line[: width - 1]}…"
+from proof_replay.wording import one_line
 
 
 def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

@@ -3,9 +3,10 @@
 import click
 
 from proof_replay.cli.options import json_option, root_option, run_option
-from proof_replay.cli.output import one_line, styled
+from proof_replay.cli.output import styled
 from proof_replay.conversion import to_json
 from proof_replay.types import Event
+from proof_replay.wording import one_line
 from proof_replay.workspace import Workspace
 
 _SUMMARY_KEYS = ("summary", "command", "prompt", "reason", "files", "provider")

@@ -3,14 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from proof_replay.cli.output import one_line, styled
+from proof_replay.cli.output import styled
 from proof_replay.types import ChangedStatement, Check, ReproducingTest, Verdict
+from proof_replay.wording import STATES, headline, name_of, one_line
 
-_STATES = {
-    "not_executed": ("never ran", "red"),
-    "not_measured": ("not measured", "yellow"),
-    "executed": ("ran", "green"),
-}
+_COLOURS = {"not_executed": "red", "not_measured": "yellow", "executed": "green"}
 _MOST_STATEMENTS = 10
 _MOST_OTHERS = 3
 
@@ -34,11 +31,7 @@ def verdict_text(verdict: Verdict) -> str:
 
 
 def _headline(verdict: Verdict) -> str:
-    if not verdict.passed:
-        return styled("NOT PROVEN", "red", bold=True)
-    if not verdict.proven:
-        return styled("PASSED a lowered policy", "yellow", bold=True)
-    return styled("PROVEN with exceptions" if verdict.exceptions else "PROVEN", "green", bold=True)
+    return styled(headline(verdict), "green" if verdict.proven else "yellow" if verdict.passed else "red", bold=True)
 
 
 def _check(check: Check) -> str:
@@ -50,10 +43,9 @@ def _reproducing(tests: Sequence[ReproducingTest]) -> list[str]:
     if not tests:
         return []
     test = tests[0]
-    where = "command-level evidence" if test.command_level else test.file
     now = styled("passes", "green") if test.passes_now else "no pass with the same code"
     return [
-        f"{styled('Reproducing test:', bold=True)} {one_line(f'{test.name} ({where})' if test.name else where)}",
+        f"{styled('Reproducing test:', bold=True)} {one_line(name_of(test))}",
         f"  before  {styled('failed', 'red')}: {one_line(' '.join(test.message.split()), 90)}",
         f"  now     {now}",
     ]
@@ -63,14 +55,14 @@ def _statements(statements: Sequence[ChangedStatement]) -> list[str]:
     if not statements:
         return []
     counts = Counter(statement.state for statement in statements)
-    totals = ", ".join(f"{counts[state]} {words}" for state, (words, _) in reversed(_STATES.items()) if counts[state])
+    totals = ", ".join(f"{counts[state]} {words}" for state, words in reversed(STATES.items()) if counts[state])
     # What did not run is never crowded out by what did.
-    chosen = sorted(statements, key=lambda statement: list(_STATES).index(statement.state))[:_MOST_STATEMENTS]
+    chosen = sorted(statements, key=lambda statement: list(STATES).index(statement.state))[:_MOST_STATEMENTS]
     chosen.sort(key=lambda statement: (statement.file, statement.line))
     places = [one_line(f"{statement.file}:{statement.line}") for statement in chosen]
     lines = [f"{styled('Changed statements:', bold=True)} {totals}"]
     for place, statement in zip(places, chosen, strict=True):
-        words, colour = _STATES[statement.state]
+        words, colour = STATES[statement.state], _COLOURS[statement.state]
         text = one_line(f"(deleted) {statement.text}" if statement.kind == "deletion" else statement.text, 60)
         inferred = styled("  (inferred)", dim=True) if statement.state == "executed" and statement.reason else ""
         lines.append(f"  {styled(f'{words:<12}', colour)} {place:<{max(map(len, places))}}  {text}{inferred}")

@@ -1,0 +1,1 @@
+"""Runs the trials of a challenge, which the daemon plans, in a scratch copy."""

@@ -1,0 +1,90 @@
+"""Runs one trial's command in the copy, under the recorder."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from proof_replay.challenge.scratch import ScratchCopy
+from proof_replay.errors import ProofReplayError
+from proof_replay.recorder_environment import recorder_environment
+from proof_replay_stubs.challenge_pb2 import Trial, TrialHeader
+
+# When its input closes, as it does if this process is killed, the whole group dies: a mutant may loop for ever.
+_GUARDED = 'exec 3<&0 </dev/null; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-'
+_POLL_SECONDS = 0.01
+_NOT_RUNNABLE = (126, 127)
+
+
+def run_trial(copy: ScratchCopy, trial: Trial, recording: Path) -> TrialHeader:
+    """The recording and the command's `output` are left in `recording`."""
+    recording.mkdir(parents=True)
+    (recording / "plan").write_bytes(trial.recorder_plan)
+    command, cwd = [copy.translated(word) for word in trial.command], copy.root / trial.cwd
+    # The baseline may have nothing in the command's folder.
+    cwd.mkdir(parents=True, exist_ok=True)
+    has_failure = _failure_watch(recording) if trial.stops_at_failure else lambda: False
+    header, start = TrialHeader(trial_id=trial.id), time.monotonic()
+    with (
+        (recording / "output").open("wb") as output,
+        subprocess.Popen(
+            ["/bin/sh", "-c", _GUARDED, "sh", *command],
+            cwd=cwd,
+            env=_environment(copy, recording, cwd),
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        ) as process,
+    ):
+        try:
+            while process.poll() is None and not header.timed_out and not has_failure():
+                time.sleep(_POLL_SECONDS)
+                header.timed_out = 0 < trial.timeout_seconds < time.monotonic() - start
+            if process.returncode is not None:
+                header.exit_code = process.returncode if process.returncode >= 0 else 128 - process.returncode
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    header.seconds = time.monotonic() - start
+    if header.exit_code in _NOT_RUNNABLE and not any(recording.glob("*.ndjson")):
+        cause = (recording / "output").read_text(errors="replace")[-300:]
+        raise ProofReplayError(f"cannot run {command[0]} in a copy of the workspace: {cause}", "command-not-run")
+    return header
+
+
+def _environment(copy: ScratchCopy, recording: Path, cwd: Path) -> dict[str, str]:
+    def moved(value: str) -> str:
+        return twin if (twin := copy.translated(value)) != value and os.path.exists(twin) else value
+
+    return {
+        **{
+            name: os.pathsep.join(map(moved, value.split(os.pathsep)))
+            for name, value in recorder_environment(recording).items()
+            # Under a git hook, these lead to the user's repository.
+            if name not in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
+        },
+        "PWD": str(cwd),
+        # pnpm would take the links for a broken install, and install again through them.
+        "pnpm_config_verify_deps_before_run": "false",
+    }
+
+
+def _failure_watch(recording: Path) -> Callable[[], bool]:
+    offsets: dict[str, int] = {}
+
+    def has_failure() -> bool:
+        for entry in os.scandir(recording):
+            if entry.name.endswith(".ndjson") and entry.stat().st_size > offsets.get(entry.name, 0):
+                with open(entry, "rb") as file:
+                    file.seek(offsets.get(entry.name, 0))
+                    lines = [line for line in file if line.endswith(b"\n")]
+                offsets[entry.name] = offsets.get(entry.name, 0) + sum(map(len, lines))
+                if any(line.startswith(b'{"type":"result"') and b'"outcome":"failed"' in line for line in lines):
+                    return True
+        return False
+
+    return has_failure

@@ -1,0 +1,31 @@
+"""Words that the command line, the reports and the editors share."""
+
+import re
+
+from proof_replay.types import FailingTest, Mutant, ReproducingTest, Verdict
+
+STATES = {"not_executed": "never ran", "not_measured": "not measured", "executed": "ran"}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    """A prompt or a test's name must not move the cursor or forge a line."""
+    line = _CONTROL.sub(" ", text).strip()
+    return line if width is None or len(line) <= width else f"{line[: width - 1]}…"
+
+
+def headline(verdict: Verdict) -> str:
+    if not verdict.passed:
+        return "NOT PROVEN"
+    if not verdict.proven:
+        return "PASSED a lowered policy"
+    return "PROVEN with exceptions" if verdict.exceptions else "PROVEN"
+
+
+def name_of(test: FailingTest | ReproducingTest) -> str:
+    where = test.file or "command-level evidence"
+    return f"{test.name} ({where})" if test.name else where
+
+
+def edit_of(mutant: Mutant) -> str:
+    return f"{mutant.operator}: {mutant.before or '(nothing)'}  ->  {mutant.after or '(nothing)'}"

@@ -1,0 +1,53 @@
+"""Use case: fix what a challenge is about, which is the files as they are and one command."""
+
+import shlex
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from proof_replay_server.agents.masking import masked
+from proof_replay_server.app.comparison import Comparison
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.facts import gather_facts
+from proof_replay_server.app.ingest import collect_spool
+from proof_replay_server.app.runs import load_run, resolve_run_id
+from proof_replay_server.evidence.wrappers import PACKAGE_MANAGERS
+from proof_replay_server.model.challenge import ChallengePlan
+from proof_replay_server.model.errors import BadInput, NotFound
+from proof_replay_server.model.trees import Tree
+from proof_replay_server.proof.history import History
+
+
+class Begun(NamedTuple):
+    challenge_id: str
+    files: Tree
+
+
+def begin_challenge(context: Context, run_id: str, argv: Sequence[str], cwd: str, *, mutate: bool) -> Begun:
+    collect_spool(context)
+    comparison = Comparison(context, load_run(context, resolve_run_id(context, run_id, may_be_closed=True)))
+    if not argv:
+        argv, cwd = _last_passing_command(comparison)
+    if cwd.partition("/")[0] == ".." or cwd.startswith("/"):
+        raise BadInput("the command's folder is outside the workspace, so it cannot be run in a copy")
+    if any(masked(word) != word for word in argv):
+        raise BadInput("the command holds a secret, and a challenge stores its command: set it in the environment")
+    plan = ChallengePlan(
+        run_id=comparison.run.id,
+        now=comparison.delta,
+        argv=tuple(argv),
+        cwd=cwd,
+        mutate=mutate,
+        epoch=sum(bool(past.challenge.problem) for past in comparison.challenges),
+    )
+    return Begun(context.blobs.put_value(plan), comparison.now)
+
+
+def _last_passing_command(comparison: Comparison) -> tuple[Sequence[str], str]:
+    history = History(gather_facts(comparison))
+    for run in reversed(comparison.test_runs):
+        if not run.is_challenge and not history.why_not_passed(run):
+            # In an agent's shell, `argv` is the runner's own, without the build that the script may do first.
+            is_script = run.command.partition(" ")[0] in PACKAGE_MANAGERS and not run.cwd
+            is_one_step = not set(run.command) & set(";&|<>$`\n") and len(run.command) < 300
+            return shlex.split(run.command) if is_script and is_one_step else run.argv, run.cwd
+    raise NotFound("no test command has passed in this run: name one, as in `proof-replay challenge -- npm test`")

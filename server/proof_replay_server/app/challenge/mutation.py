@@ -1,0 +1,118 @@
+"""Tries the mutants of the changed statements against the test files that ran those statements."""
+
+import re
+from collections import defaultdict
+from itertools import chain, zip_longest
+
+from proof_replay_server.app.challenge.trials import Trials, Wanted, patience
+from proof_replay_server.changes.change_set import versions_of
+from proof_replay_server.changes.mutants import mutated
+from proof_replay_server.model.challenge import Mutant, MutantState, Step, TrialResult, TriedMutant
+from proof_replay_server.model.test_runs import TestResult
+from proof_replay_server.model.trees import FileKind, content_hash
+from proof_replay_server.proof.execution import measure
+from proof_replay_server.proof.wording import some
+
+_DOES_NOT_COMPILE = re.compile(r"SyntaxError|TSError|\bTS\d{4,5}\b|Transform(Error| failed)|Parse failure")
+_SHOWN_LENGTH = 160
+
+_Outcome = tuple[MutantState, str]
+
+
+def try_mutants(trials: Trials, today: TrialResult, *, is_out_of_time: bool) -> list[TriedMutant]:
+    mutants, tried = _covered_mutants(trials, today), []
+    for done, (mutant, test_files) in enumerate(mutants):
+        try:
+            state, detail = _try(trials, today, mutant, test_files)
+        except Wanted as wanted:
+            wanted.mutants_done, wanted.mutants_total = done, len(mutants)
+            if not is_out_of_time:
+                raise
+            state, detail = MutantState.UNTRIED, "the time budget was spent, and a repeat goes on from here"
+        before, after = (" ".join(text.split())[:_SHOWN_LENGTH] for text in (mutant.before, mutant.after))
+        tried.append(
+            TriedMutant(
+                file=mutant.file,
+                line=mutant.line,
+                operator=mutant.operator,
+                before=before,
+                after=after,
+                state=state,
+                detail=detail,
+            )
+        )
+    return sorted(tried, key=lambda mutant: (mutant.file, mutant.line))
+
+
+def _covered_mutants(trials: Trials, today: TrialResult) -> list[tuple[Mutant, set[str]]]:
+    """One of each line comes first, in case that time runs out."""
+    comparison, known = trials.comparison, {test.file for test in today.passes}
+    ran_under = defaultdict(list)
+    for entry in measure(trials.history):
+        ran_under[entry.shown.file].append(entry.test_files & known)
+    by_line, unreached = defaultdict(list), []
+    for versions in versions_of(comparison.changed(FileKind.SOURCE), trials.run.baseline, comparison.now):
+        for mutant in comparison.sources.mutants(*versions):
+            if files := {file for position in mutant.statements for file in ran_under[mutant.file][position]}:
+                by_line[mutant.file, mutant.line].append((mutant, files))
+            else:
+                unreached.append(f"{mutant.file}:{mutant.line}")
+    if unreached:
+        trials.notes.append(f"no mutant was made at {some(unreached)}, which this command was not seen to run")
+    return list(filter(None, chain.from_iterable(zip_longest(*by_line.values()))))
+
+
+def _try(trials: Trials, today: TrialResult, mutant: Mutant, test_files: set[str]) -> _Outcome:
+    argv = trials.only(test_files)
+    control = trials.result(Step.CONTROL, trials.now, argv, patience(today))
+    if control.timed_out or not test_files <= {test.file for test in control.passes}:
+        trials.problem = f"{some(sorted(filter(None, test_files))) or 'the command'} does not pass in a copy"
+        return MutantState.UNTRIED, trials.problem
+    source = trials.comparison.sources.source(mutant.file, trials.comparison.now[mutant.file])
+    assert source
+    content = mutated(source, mutant)
+    tree = trials.now | {mutant.file: content_hash(content)}
+
+    def run(*, is_rerun: bool) -> TrialResult:
+        try:
+            return trials.result(Step.MUTANT, tree, argv, 5 + 3 * control.seconds, is_rerun=is_rerun)
+        except Wanted as wanted:
+            wanted.contents = {mutant.file: content}
+            wanted.stops_at_failure = not control.failures
+            raise
+
+    first = run(is_rerun=False)
+    failures = [failure for test, failure in first.failures.items() if test not in control.failures]
+    if first.timed_out and not failures:
+        return MutantState.CAUGHT, "the tests hung"
+    if not failures:
+        return _unnoticed(trials, mutant, first)
+    if all(_is_compile_error(failure, first, control, mutant) for failure in failures):
+        return MutantState.INVALID, "it does not compile"
+    second = run(is_rerun=True)
+    trials.flaky |= {failure.test for failure in failures} & second.passes
+    if again := [test for test in second.failures if test not in control.failures and test not in trials.flaky]:
+        return MutantState.CAUGHT, f"{again[0]} failed"
+    if second.timed_out:
+        return MutantState.CAUGHT, "the tests hung"
+    return MutantState.SURVIVED, "only a flaky test failed"
+
+
+def _unnoticed(trials: Trials, mutant: Mutant, result: TrialResult) -> _Outcome:
+    runs = result.test_runs
+    if any(run.stale_builds for run in runs):
+        trials.problem = "the tests ran an out-of-date build: name a command that builds first"
+        return MutantState.UNTRIED, trials.problem
+    if not any(mutant.file in run.loaded for run in runs):
+        return MutantState.UNTRIED, "the tests did not load it"
+    if any(run.unfinished or run.unexplained_exit for run in runs):
+        return MutantState.CAUGHT, "the test run broke off"
+    return MutantState.SURVIVED, "the tests passed"
+
+
+def _is_compile_error(failure: TestResult, result: TrialResult, control: TrialResult, mutant: Mutant) -> bool:
+    if failure.test.is_named:
+        return False
+    is_in_build = failure.test.is_command and not any(mutant.file in run.loaded for run in result.test_runs)
+    is_known = failure.test in control.passes
+    return is_in_build or not is_known or bool(_DOES_NOT_COMPILE.search(failure.load_error or failure.message))

@@ -1,0 +1,62 @@
+"""Use case: take the recording of a trial."""
+
+import shlex
+import time
+from collections.abc import Iterable
+
+from msgspec import DecodeError
+from msgspec.structs import replace
+
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.ingest import store_test_runs
+from proof_replay_server.app.runs import load_run, new_fact
+from proof_replay_server.evidence.recording import Chunk, read_recording
+from proof_replay_server.evidence.test_runs import Command, read_test_runs
+from proof_replay_server.model.challenge import TRIAL_PREFIX, Step, Trial, TrialResult
+from proof_replay_server.model.errors import LedgerDamaged, NotFound
+from proof_replay_server.model.events import FACT_ID_PREFIX, EventType, TestStarted, TrialCompleted
+from proof_replay_server.model.outline import Outline
+from proof_replay_server.model.test_runs import Outcome, TestRun
+from proof_replay_server.model.trees import FileState, apply_delta
+from proof_replay_server.workspace.spool import Ending
+
+
+def submit_trial(
+    context: Context, trial_id: str, ending: Ending, chunks: Iterable[Chunk], *, seconds: float, timed_out: bool
+) -> None:
+    try:
+        trial = context.blobs.get_value(trial_id, Trial)
+    except (LedgerDamaged, DecodeError) as error:
+        raise NotFound(f"there is no trial {trial_id[:64]!r}") from error
+    run, key = load_run(context, trial.run_id), TRIAL_PREFIX + trial_id[:24]
+    tree, is_today = apply_delta(run.baseline, trial.tree), trial.step is Step.TODAY
+    command = Command(
+        started=TestStarted(key, shlex.join(trial.argv), trial.argv, trial.cwd, "challenge", ""),
+        started_ns=time.time_ns() - int(seconds * 1e9),
+        ended_ns=time.time_ns(),
+        exit_code=ending.exit_code,
+        interruption=ending.interruption,
+        baseline=run.baseline,
+        before=tree,
+        # The client has put these files in place. What the recorder saw loaded still outranks them.
+        after={path: FileState(digest, 0) for path, digest in tree.items()},
+    )
+    outline = context.index.outline if is_today else lambda _path, _digest: Outline()
+    found = read_test_runs(read_recording(chunks, 0), command, outline, lambda _: True)
+    runs = tuple(_brief(entry.test_run, trial) if trial.step is Step.MUTANT else entry.test_run for entry in found)
+    result = TrialResult(runs, seconds, timed_out)
+    summary = f"{trial.step}{', again' if trial.is_rerun else ''}: {command.started.command}"
+    completed = TrialCompleted(summary, trial_id, context.blobs.put_value(result))
+    with context.ingestion_lock:
+        if not context.events.get(FACT_ID_PREFIX + key):
+            if is_today and not context.events.get(f"{FACT_ID_PREFIX}{key}_completed"):
+                store_test_runs(context, run.id, command, found, "completed")
+            status = "failed" if result.failures or timed_out else "passed"
+            context.events.append(new_fact(run.id, EventType.TRIAL_COMPLETED, status, completed, key))
+
+
+def _brief(run: TestRun, trial: Trial) -> TestRun:
+    """A challenge may have hundreds of mutants."""
+    results = tuple(result for result in run.results if result.outcome is not Outcome.SKIPPED)
+    loaded = run.loaded.intersection(trial.tree)
+    return replace(run, results=results, loaded=loaded, loaded_with={}, probed={}, run_directly=frozenset())

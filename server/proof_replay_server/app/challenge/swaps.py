@@ -1,0 +1,103 @@
+"""Today's tests on the old code, and the old tests on today's code."""
+
+import re
+
+from msgspec.structs import replace
+
+from proof_replay_server.app.challenge.trials import Trials, patience
+from proof_replay_server.model.challenge import Step, TrialResult
+from proof_replay_server.model.test_runs import Outcome, TestId, TestResult, TestRun
+from proof_replay_server.model.trees import Delta, FileKind
+from proof_replay_server.proof.wording import some
+
+# What differs between two runs of one failure.
+_INCIDENTAL = re.compile(r"(?:file://)?/[^\s'\":]+|\b[\d.]+ ?ms\b")
+
+
+def new_tests_on_old_code(trials: Trials, today: TrialResult) -> list[TestRun]:
+    """The test runs, with only the failures that are the old code's doing."""
+    tree = _old_code(trials, trials.now)
+    if tree == trials.now:
+        trials.notes.append("no source has changed, so there is no old code to try")
+        return []
+    first = trials.result(Step.OLD_CODE, tree, trials.plan.argv, patience(today))
+    _note_blindness(trials, first, today)
+    failures, control = _repeated_failures(trials, today, first, Step.OLD_CODE, tree, trials.now)
+    kept = {
+        test
+        for test, failure in failures.items()
+        if (test in control.passes and test in today.passes)
+        or (test in control.failures and _is_same_failure(failure, today.failures.get(test)))
+    }
+    if in_copy := sorted(failures.keys() & today.passes - control.passes):
+        trials.problem = f"{some(in_copy)} passed in the workspace, but not in a copy of it, even with today's code"
+    if any(test.is_command and test not in today.passes | today.failures.keys() for test in failures):
+        trials.notes.append("on the old code, the command failed before it ran a test, which is no reproduction")
+
+    def settled(run: TestRun) -> tuple[TestResult, ...]:
+        passed = (TestResult(r.test, Outcome.PASSED) if r.test in trials.flaky else r for r in run.results)
+        return tuple(result for result in passed if result.outcome is not Outcome.FAILED or result.test in kept)
+
+    return [replace(run, results=settled(run), is_challenge=True) for run in first.test_runs]
+
+
+def old_tests_on_new_code(trials: Trials, today: TrialResult) -> list[TestResult]:
+    """Those of the baseline's tests that pass on its source, and fail on today's."""
+    baseline = trials.run.baseline
+    changed = trials.comparison.changed(FileKind.TEST)
+    edited = [path for path in changed if path in baseline]
+    failing_now = {test.file for test in today.failures if test.file in baseline}
+    if not edited and not failing_now:
+        return []
+    tree = trials.restored(changed)
+    have_tests = all(
+        (file := trials.comparison.sources.test_file(path, baseline[path])) and file.tests for path in edited
+    )
+    # An edited helper or fixture may matter to any test.
+    argv = trials.only({*edited, *failing_now}) if have_tests else trials.plan.argv
+    first = trials.result(Step.OLD_TESTS, tree, argv, patience(today))
+    failures, control = _repeated_failures(trials, today, first, Step.OLD_TESTS, tree, _old_code(trials, tree))
+    if first.timed_out:
+        trials.notes.append("the baseline's tests did not end on the new code")
+    if any(test.is_command and test not in control.passes for test in failures):
+        trials.notes.append("with the baseline's tests, the command failed before it ran a test")
+    return [failure for test, failure in failures.items() if test in control.passes]
+
+
+def _old_code(trials: Trials, tree: Delta) -> Delta:
+    """Config and data stay as they are where source has changed, since a new test may need them."""
+    changed = trials.history.trees.changed_files()
+    has_source = any(trials.kind(path) is FileKind.SOURCE for path in changed)
+    kinds = (FileKind.SOURCE, FileKind.GENERATED) if has_source else ()
+    kept = trials.restored(path for path in trials.now if trials.kind(path) in kinds or (not kinds and path in changed))
+    return {path: digest for path, digest in tree.items() if path in kept}
+
+
+def _repeated_failures(
+    trials: Trials, today: TrialResult, first: TrialResult, step: Step, tree: Delta, control_tree: Delta
+) -> tuple[dict[TestId, TestResult], TrialResult]:
+    """The failures that come again, and the same tests on the files that they should pass on."""
+    if not first.failures:
+        return {}, first
+    argv = trials.only(test.file for test in first.failures)
+    second = trials.result(step, tree, argv, patience(today), is_rerun=True)
+    trials.flaky |= first.failures.keys() & second.passes
+    failures = {test: failure for test, failure in first.failures.items() if test in second.failures}
+    return failures, trials.result(Step.CONTROL, control_tree, argv, patience(today)) if failures else second
+
+
+def _note_blindness(trials: Trials, result: TrialResult, today: TrialResult) -> None:
+    runs = result.test_runs
+    if stale := [path for run in runs for path in run.stale_builds]:
+        trials.problem = f"the tests ran an out-of-date build of {some(stale)}: name a command that builds first"
+    elif result.timed_out:
+        trials.notes.append("the tests did not end on the old code, which is no reproduction: give them a timeout")
+    elif today.passes and not result.passes and not result.failures:
+        trials.problem = f"no test ran in the copy: {some(why for run in runs for why in run.unfinished)}"
+    elif not result.failures and (unmapped := [path for run in runs for path in run.unmapped]):
+        trials.notes.append(f"{some(unmapped)} has no source map, so it may not have been built from the old code")
+
+
+def _is_same_failure(old: TestResult, now: TestResult | None) -> bool:
+    """A test that the copy breaks must not pass for one that was failing already."""
+    return now is not None and _INCIDENTAL.sub("", old.message) == _INCIDENTAL.sub("", now.message)

@@ -1,0 +1,110 @@
+"""The trials of one challenge: those on record give their result, and the first that is not is asked for."""
+
+import posixpath
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from msgspec import DecodeError
+
+from proof_replay_server.app.comparison import Comparison
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.facts import gather_facts
+from proof_replay_server.app.runs import load_run, seconds_of
+from proof_replay_server.evidence.narrowing import narrowed
+from proof_replay_server.ledger.blobs import hash_of_value
+from proof_replay_server.model.challenge import TRIAL_PREFIX, ChallengePlan, Step, Trial, TrialResult
+from proof_replay_server.model.errors import LedgerDamaged, NotFound
+from proof_replay_server.model.events import EventType, TestCompleted, TestStarted, TrialCompleted
+from proof_replay_server.model.test_runs import TestId
+from proof_replay_server.model.trees import Delta, FileKind, apply_delta
+from proof_replay_server.proof.history import History
+
+
+@dataclass
+class Wanted(Exception):
+    """A trial that the client must run before the challenge can go on."""
+
+    trial: Trial
+    # 0 for none.
+    timeout_seconds: float
+    stops_at_failure: bool = False
+    # For a file whose content is in no blob.
+    contents: dict[str, bytes] = field(default_factory=dict)
+    mutants_done: int = 0
+    mutants_total: int = 0
+
+
+class Trials:
+    def __init__(self, context: Context, challenge_id: str) -> None:
+        try:
+            self.plan = context.blobs.get_value(challenge_id, ChallengePlan)
+        except (LedgerDamaged, DecodeError) as error:
+            raise NotFound(f"there is no challenge {challenge_id[:64]!r}") from error
+        self.context = context
+        self.run = load_run(context, self.plan.run_id)
+        self.comparison = Comparison(context, self.run, apply_delta(self.run.baseline, self.plan.now))
+        self.history = History(gather_facts(self.comparison))
+        # Docs are left out, so that editing them repeats no trial.
+        self.now = {p: digest for p, digest in self.plan.now.items() if self.kind(p) is not FileKind.DOCS}
+        self.command = shlex.join(self.plan.argv)
+        self.flaky: set[TestId] = set()
+        self.notes: list[str] = []
+        # Why the trials could not tell.
+        self.problem = ""
+        completed = self.run.all(EventType.TRIAL_COMPLETED, TrialCompleted)
+        self._results = {done.trial_blob: done.result_blob for _, done in completed}
+
+    def kind(self, path: str) -> FileKind:
+        return self.comparison.classifier.kind(path)
+
+    def result(
+        self, step: Step, tree: Delta, argv: tuple[str, ...], timeout: float, *, is_rerun: bool = False
+    ) -> TrialResult:
+        plan = self.plan
+        trial = Trial(
+            run_id=plan.run_id, epoch=plan.epoch, step=step, tree=tree, argv=argv, cwd=plan.cwd, is_rerun=is_rerun
+        )
+        if blob := self._results.get(hash_of_value(trial)):
+            found: TrialResult = self.context.stored_trial(blob)
+            return found
+        raise Wanted(trial, timeout)
+
+    def today(self) -> TrialResult:
+        """The command on the files as they are: from the record, or else in the copy."""
+        own = [
+            run
+            for run in self.history.fresh_runs
+            if run.cwd == self.plan.cwd
+            and (run.argv == self.plan.argv or run.command == self.command)
+            and not run.id.startswith(TRIAL_PREFIX)
+        ]
+        if not own:
+            return self.result(Step.TODAY, self.now, self.plan.argv, 0)
+        recording = own[-1].id.partition(".")[0]
+        times = [
+            seconds_of(event)
+            for event, data in self.run.all(EventType.TEST_STARTED, TestStarted)
+            + self.run.all(EventType.TEST_COMPLETED, TestCompleted)
+            if data.recording_id == recording
+        ]
+        runs = tuple(run for run in own if run.id.startswith(recording))
+        return TrialResult(runs, max(times) - min(times) if times else 0, timed_out=False)
+
+    def restored(self, paths: Iterable[str]) -> Delta:
+        """Today's files, with these as the baseline has them. A binary file was not kept, and stays."""
+        baseline, read = self.run.baseline, self.context.blobs.get
+        gone = {path for path in paths if path not in baseline or read(baseline[path]) is not None}
+        return {path: digest for path, digest in self.now.items() if path not in gone}
+
+    def only(self, files: Iterable[str]) -> tuple[str, ...]:
+        """The command for these test files, or else the whole command."""
+        wanted = sorted(set(files))
+        is_possible = wanted and all(posixpath.splitext(file)[1] for file in wanted)
+        command = narrowed(self.plan.argv, self.plan.cwd, wanted, self.comparison.scripts_at) if is_possible else None
+        return tuple(shlex.split(command)) if command else self.plan.argv
+
+
+def patience(today: TrialResult) -> float:
+    """How long a trial may take, with cold caches, before it counts as hung. 0 is for ever."""
+    return 60 + 10 * today.seconds if today.seconds else 0

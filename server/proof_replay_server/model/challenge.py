@@ -1,0 +1,117 @@
+"""Trials of a change in a scratch copy, and what they came to. These are stored in the ledger: never rename a field."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from proof_replay_server.model.test_runs import Outcome, TestId, TestResult, TestRun
+from proof_replay_server.model.trees import Delta
+
+# Begins the id of a test run that took place in a copy.
+TRIAL_PREFIX = "trial_"
+
+
+class Step(StrEnum):
+    # Today's files, where no fresh test run of the command is on record.
+    TODAY = "today"
+    OLD_CODE = "old-code"
+    OLD_TESTS = "old-tests"
+    # Shows that a failure is not the copy's doing.
+    CONTROL = "control"
+    MUTANT = "mutant"
+
+
+class ChallengePlan(Struct, frozen=True, kw_only=True):
+    run_id: str
+    # The files when the challenge began.
+    now: Delta
+    argv: tuple[str, ...]
+    cwd: str
+    mutate: bool
+    # How many challenges of the run went wrong. The cure may lie outside the tree, so their trials are not reused.
+    epoch: int
+
+
+class Trial(Struct, frozen=True, kw_only=True):
+    """One execution of a command on a tree. Its hash is the key of its result."""
+
+    run_id: str
+    epoch: int
+    step: Step
+    tree: Delta
+    argv: tuple[str, ...]
+    cwd: str
+    is_rerun: bool = False
+
+
+class TrialResult(Struct, frozen=True):
+    test_runs: tuple[TestRun, ...]
+    seconds: float
+    timed_out: bool
+
+    @property
+    def failures(self) -> dict[TestId, TestResult]:
+        return {r.test: r for run in self.test_runs for r in run.results if r.outcome is Outcome.FAILED}
+
+    @property
+    def passes(self) -> set[TestId]:
+        return {r.test for run in self.test_runs for r in run.results if r.outcome is Outcome.PASSED}
+
+
+class Mutant(Struct, frozen=True, kw_only=True):
+    file: str
+    line: int
+    operator: str
+    before: str
+    after: str
+    # The bytes that it replaces, in the source without its BOM.
+    start: int
+    end: int
+    # The positions of the statements that it alters, among the changed ones of its file.
+    statements: tuple[int, ...]
+
+
+class MutantState(StrEnum):
+    CAUGHT = "caught"
+    SURVIVED = "survived"
+    INVALID = "invalid"
+    UNTRIED = "untried"
+
+
+class TriedMutant(Struct, frozen=True, kw_only=True):
+    file: str
+    line: int
+    operator: str
+    before: str
+    after: str
+    state: MutantState
+    detail: str
+
+
+class FailingTest(Struct, frozen=True):
+    file: str
+    name: str
+    message: str
+
+
+class Challenge(Struct, frozen=True, kw_only=True):
+    """The fields mirror proof.proto, which explains them."""
+
+    command: str
+    detects: bool
+    detecting_tests: tuple[FailingTest, ...]
+    broken_tests: tuple[FailingTest, ...]
+    flaky_tests: tuple[str, ...]
+    mutated: bool
+    mutants: tuple[TriedMutant, ...]
+    notes: tuple[str, ...]
+    problem: str
+
+    def mutants_in(self, state: MutantState) -> list[TriedMutant]:
+        return [mutant for mutant in self.mutants if mutant.state is state]
+
+
+class PastChallenge(Struct, frozen=True):
+    tree: Delta
+    challenge: Challenge
+    event_id: str
