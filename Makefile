@@ -2,18 +2,26 @@ PYTHON ?= python3
 BIN := .venv/bin
 VENV := .venv/.installed
 TOOLCHAINS := $(patsubst %/package.json,%/node_modules/.installed,$(wildcard tests/toolchains/*/package.json))
-JAVASCRIPT := "clients/**/*.{js,cjs}" "tests/benchmarks/*.cjs" eslint.config.mjs
+JAVASCRIPT := "clients/**/*.{js,cjs,ts,tsx,css}" "tests/benchmarks/*.cjs" eslint.config.mjs
+PROTOS := $(wildcard proto/proof_replay/v1/*.proto)
+DASHBOARD := clients/python/proof_replay/web/static/index.html
+NODE_CLIENT := clients/typescript/dist/index.js
+SETUP := $(VENV) $(TOOLCHAINS) $(DASHBOARD) $(NODE_CLIENT)
+# Tests wait for processes much of the time.
+PYTEST := $(BIN)/pytest -n $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1))) --dist worksteal $(PYTEST_FLAGS)
 NODE_MAJORS := 22 24
 
 # An installed package has its bytecode. Without it, each of the tests' commands would compile the product again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint lint-action format stubs demo bench matrix
+.PHONY: setup tools test lint lint-action format stubs dashboard vsix demo bench matrix soak
 
-test: $(VENV) $(TOOLCHAINS)
-	$(BIN)/pytest -n auto $(PYTEST_FLAGS)
+setup: $(SETUP)
 
-lint: $(VENV) node_modules/.installed
+test: $(SETUP)
+	$(PYTEST) -m "not wide and not soak"
+
+lint: $(VENV) $(DASHBOARD) $(NODE_CLIENT)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -24,9 +32,11 @@ lint: $(VENV) node_modules/.installed
 	npx --no-install eslint .
 	npx --no-install prettier --check $(JAVASCRIPT)
 	npx --no-install tsc -p clients/recorder
+	npx --no-install tsc -p clients/dashboard
+	npx --no-install tsc -p clients/vscode
 
-lint-action: .tools/actionlint/bin/actionlint
-	$< deploy/github-action/example-workflow.yml
+lint-action: tools
+	.tools/programs/bin/actionlint deploy/github-action/example-workflow.yml
 
 format: $(VENV) node_modules/.installed
 	npx --no-install prettier --log-level warn --write $(JAVASCRIPT)
@@ -36,23 +46,44 @@ format: $(VENV) node_modules/.installed
 stubs: $(VENV)
 	$(BIN)/python scripts/generate_stubs.py
 
-demo: $(VENV)
+dashboard: $(DASHBOARD)
+
+vsix: node_modules/.installed
+	npm run build --workspace clients/vscode
+	mkdir -p dist
+	cd clients/vscode && npx --yes @vscode/vsce@3.9.2 package --no-dependencies --skip-license \
+		--allow-missing-repository --out ../../dist/proof-replay.vsix
+
+demo: $(VENV) $(DASHBOARD)
 	$(BIN)/proof-replay demo --no-serve
 
-bench: $(VENV) $(TOOLCHAINS) tests/benchmarks/packages/node_modules/.installed
+bench: $(SETUP) tests/benchmarks/packages/node_modules/.installed
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(BENCH)
 
-# The tests that drive Node, again on each newer Node.
-matrix: $(VENV) $(TOOLCHAINS) $(NODE_MAJORS:%=.tools/node%/bin/node)
+# The tests that drive Node, under every runner, and again on each newer Node.
+matrix: $(SETUP) $(NODE_MAJORS:%=.tools/node%/bin/node)
+	$(PYTEST) -m wide
 	for major in $(NODE_MAJORS); do \
-		PATH="$(CURDIR)/.tools/node$$major/bin:$$PATH" $(BIN)/pytest -n auto tests/recorder tests/verdicts || exit; \
+		PATH="$(CURDIR)/.tools/node$$major/bin:$$PATH" $(PYTEST) tests/recorder tests/verdicts tests/challenge || exit; \
 	done
+
+soak: $(SETUP)
+	$(PYTEST) -m soak
+
+$(DASHBOARD): node_modules/.installed $(PROTOS) $(shell find clients/dashboard -name generated -prune -o -type f -print)
+	npm run build --workspace clients/dashboard
+
+$(NODE_CLIENT): node_modules/.installed $(PROTOS) $(wildcard clients/typescript/src/*.ts)
+	npm run build --workspace clients/typescript
 
 .tools/node%/bin/node:
 	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/node$*" --channel conda-forge nodejs=$*
 
-.tools/actionlint/bin/actionlint:
-	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/actionlint" --channel conda-forge actionlint
+tools: .tools/programs/bin/actionlint
+
+# After Node, so that one micromamba runs at a time.
+.tools/programs/bin/actionlint: | .tools/node24/bin/node
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/programs" --channel conda-forge actionlint grpcurl nvim
 
 $(VENV): pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv

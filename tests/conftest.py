@@ -58,6 +58,19 @@ def fixed(reproduced):
 
 
 @pytest.fixture(scope="session")
+def tool():
+    """The path of a program that `make tools` installs."""
+
+    def find(name):
+        if path := shutil.which(name, path=f"{REPOSITORY / '.tools' / 'programs' / 'bin'}:{os.environ['PATH']}"):
+            return path
+        assert not os.environ.get("PROOF_REPLAY_TESTS_SKIP_NOTHING"), f"there is no {name}"
+        return pytest.skip(f"needs {name}")
+
+    return find
+
+
+@pytest.fixture(scope="session")
 def stripping_node():
     """A Node that runs TypeScript by itself."""
     for node in (Path(shutil.which("node")), REPOSITORY / ".tools" / "node24" / "bin" / "node"):
@@ -65,5 +78,5 @@ def stripping_node():
             answer = subprocess.run([node, "-p", "process.features.typescript"], capture_output=True, text=True)
             if answer.stdout.strip() == "strip":
                 return str(node)
-    assert not os.environ.get("PROOF_REPLAY_TESTS_NEED_NEW_NODE"), "no Node here strips types"
+    assert not os.environ.get("PROOF_REPLAY_TESTS_SKIP_NOTHING"), "no Node here strips types"
     return pytest.skip("needs Node 22.18 or later: `make matrix` installs it")

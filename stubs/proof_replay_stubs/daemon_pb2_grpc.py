@@ -43,6 +43,11 @@ class DaemonStub:
                 request_serializer=proof__replay_dot_v1_dot_daemon__pb2.GetStatusRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_daemon__pb2.GetStatusResponse.FromString,
                 _registered_method=True)
+        self.GetConfig = channel.unary_unary(
+                '/proof_replay.v1.Daemon/GetConfig',
+                request_serializer=proof__replay_dot_v1_dot_daemon__pb2.GetConfigRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_daemon__pb2.GetConfigResponse.FromString,
+                _registered_method=True)
         self.Stop = channel.unary_unary(
                 '/proof_replay.v1.Daemon/Stop',
                 request_serializer=proof__replay_dot_v1_dot_daemon__pb2.StopRequest.SerializeToString,
@@ -64,6 +69,13 @@ class DaemonServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetConfig(self, request, context):
+        """Gives the config, with its defaults filled in.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Stop(self, request, context):
         """Asks the daemon to finish its calls and exit. Returns before it has exited.
         """
@@ -78,6 +90,11 @@ def add_DaemonServicer_to_server(servicer, server):
                     servicer.GetStatus,
                     request_deserializer=proof__replay_dot_v1_dot_daemon__pb2.GetStatusRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_daemon__pb2.GetStatusResponse.SerializeToString,
+            ),
+            'GetConfig': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetConfig,
+                    request_deserializer=proof__replay_dot_v1_dot_daemon__pb2.GetConfigRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_daemon__pb2.GetConfigResponse.SerializeToString,
             ),
             'Stop': grpc.unary_unary_rpc_method_handler(
                     servicer.Stop,
@@ -116,6 +133,33 @@ class Daemon:
             '/proof_replay.v1.Daemon/GetStatus',
             proof__replay_dot_v1_dot_daemon__pb2.GetStatusRequest.SerializeToString,
             proof__replay_dot_v1_dot_daemon__pb2.GetStatusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetConfig(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Daemon/GetConfig',
+            proof__replay_dot_v1_dot_daemon__pb2.GetConfigRequest.SerializeToString,
+            proof__replay_dot_v1_dot_daemon__pb2.GetConfigResponse.FromString,
             options,
             channel_credentials,
             insecure,

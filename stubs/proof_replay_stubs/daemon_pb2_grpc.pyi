@@ -39,6 +39,8 @@ class DaemonStub:
     def __new__(cls, channel: _aio.Channel) -> DaemonAsyncStub: ...
     GetStatus: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.GetStatusRequest, _daemon_pb2.GetStatusResponse]
     """Says which process serves the workspace, and how its watcher is doing."""
+    GetConfig: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.GetConfigRequest, _daemon_pb2.GetConfigResponse]
+    """Gives the config, with its defaults filled in."""
     Stop: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.StopRequest, _daemon_pb2.StopResponse]
     """Asks the daemon to finish its calls and exit. Returns before it has exited."""
 
@@ -53,6 +55,8 @@ class DaemonAsyncStub(DaemonStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetStatus: _aio.UnaryUnaryMultiCallable[_daemon_pb2.GetStatusRequest, _daemon_pb2.GetStatusResponse]  # type: ignore[assignment]
     """Says which process serves the workspace, and how its watcher is doing."""
+    GetConfig: _aio.UnaryUnaryMultiCallable[_daemon_pb2.GetConfigRequest, _daemon_pb2.GetConfigResponse]  # type: ignore[assignment]
+    """Gives the config, with its defaults filled in."""
     Stop: _aio.UnaryUnaryMultiCallable[_daemon_pb2.StopRequest, _daemon_pb2.StopResponse]  # type: ignore[assignment]
     """Asks the daemon to finish its calls and exit. Returns before it has exited."""
 
@@ -70,6 +74,14 @@ class DaemonServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_daemon_pb2.GetStatusResponse, _abc.Awaitable[_daemon_pb2.GetStatusResponse]]:
         """Says which process serves the workspace, and how its watcher is doing."""
+
+    @_abc_1.abstractmethod
+    def GetConfig(
+        self,
+        request: _daemon_pb2.GetConfigRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_daemon_pb2.GetConfigResponse, _abc.Awaitable[_daemon_pb2.GetConfigResponse]]:
+        """Gives the config, with its defaults filled in."""
 
     @_abc_1.abstractmethod
     def Stop(

@@ -73,6 +73,16 @@ class GraphStub:
                 request_serializer=proof__replay_dot_v1_dot_graph__pb2.ListRoutesRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_graph__pb2.ListRoutesResponse.FromString,
                 _registered_method=True)
+        self.GetMap = channel.unary_unary(
+                '/proof_replay.v1.Graph/GetMap',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.GetMapRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetMapResponse.FromString,
+                _registered_method=True)
+        self.GetDownstream = channel.unary_unary(
+                '/proof_replay.v1.Graph/GetDownstream',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.GetDownstreamRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetDownstreamResponse.FromString,
+                _registered_method=True)
         self.GetNeighbourhood = channel.unary_unary(
                 '/proof_replay.v1.Graph/GetNeighbourhood',
                 request_serializer=proof__replay_dot_v1_dot_graph__pb2.GetNeighbourhoodRequest.SerializeToString,
@@ -141,6 +151,20 @@ class GraphServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetMap(self, request, context):
+        """Gives the projects and which depends on which, or a few files, functions, routes and data models of one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetDownstream(self, request, context):
+        """Gives all that a route or function leads to: handlers, calls and data models.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetNeighbourhood(self, request, context):
         """Gives what lies within some steps of a target.
         """
@@ -192,6 +216,16 @@ def add_GraphServicer_to_server(servicer, server):
                     servicer.ListRoutes,
                     request_deserializer=proof__replay_dot_v1_dot_graph__pb2.ListRoutesRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_graph__pb2.ListRoutesResponse.SerializeToString,
+            ),
+            'GetMap': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetMap,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetMapRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.GetMapResponse.SerializeToString,
+            ),
+            'GetDownstream': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetDownstream,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetDownstreamRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.GetDownstreamResponse.SerializeToString,
             ),
             'GetNeighbourhood': grpc.unary_unary_rpc_method_handler(
                     servicer.GetNeighbourhood,
@@ -397,6 +431,60 @@ class Graph:
             '/proof_replay.v1.Graph/ListRoutes',
             proof__replay_dot_v1_dot_graph__pb2.ListRoutesRequest.SerializeToString,
             proof__replay_dot_v1_dot_graph__pb2.ListRoutesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetMap(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/GetMap',
+            proof__replay_dot_v1_dot_graph__pb2.GetMapRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.GetMapResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetDownstream(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/GetDownstream',
+            proof__replay_dot_v1_dot_graph__pb2.GetDownstreamRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.GetDownstreamResponse.FromString,
             options,
             channel_credentials,
             insecure,

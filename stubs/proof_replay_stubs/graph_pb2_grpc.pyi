@@ -51,6 +51,10 @@ class GraphStub:
     """Gives what a target, and the anonymous functions in it, call, handle or request."""
     ListRoutes: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListRoutesRequest, _graph_pb2.ListRoutesResponse]
     """Gives routes with their handlers."""
+    GetMap: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetMapRequest, _graph_pb2.GetMapResponse]
+    """Gives the projects and which depends on which, or a few files, functions, routes and data models of one."""
+    GetDownstream: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetDownstreamRequest, _graph_pb2.GetDownstreamResponse]
+    """Gives all that a route or function leads to: handlers, calls and data models."""
     GetNeighbourhood: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetNeighbourhoodRequest, _graph_pb2.GetNeighbourhoodResponse]
     """Gives what lies within some steps of a target."""
     ListAffectedTests: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListAffectedTestsRequest, _graph_pb2.ListAffectedTestsResponse]
@@ -79,6 +83,10 @@ class GraphAsyncStub(GraphStub):
     """Gives what a target, and the anonymous functions in it, call, handle or request."""
     ListRoutes: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListRoutesRequest, _graph_pb2.ListRoutesResponse]  # type: ignore[assignment]
     """Gives routes with their handlers."""
+    GetMap: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetMapRequest, _graph_pb2.GetMapResponse]  # type: ignore[assignment]
+    """Gives the projects and which depends on which, or a few files, functions, routes and data models of one."""
+    GetDownstream: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetDownstreamRequest, _graph_pb2.GetDownstreamResponse]  # type: ignore[assignment]
+    """Gives all that a route or function leads to: handlers, calls and data models."""
     GetNeighbourhood: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetNeighbourhoodRequest, _graph_pb2.GetNeighbourhoodResponse]  # type: ignore[assignment]
     """Gives what lies within some steps of a target."""
     ListAffectedTests: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListAffectedTestsRequest, _graph_pb2.ListAffectedTestsResponse]  # type: ignore[assignment]
@@ -146,6 +154,22 @@ class GraphServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_graph_pb2.ListRoutesResponse, _abc.Awaitable[_graph_pb2.ListRoutesResponse]]:
         """Gives routes with their handlers."""
+
+    @_abc_1.abstractmethod
+    def GetMap(
+        self,
+        request: _graph_pb2.GetMapRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.GetMapResponse, _abc.Awaitable[_graph_pb2.GetMapResponse]]:
+        """Gives the projects and which depends on which, or a few files, functions, routes and data models of one."""
+
+    @_abc_1.abstractmethod
+    def GetDownstream(
+        self,
+        request: _graph_pb2.GetDownstreamRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.GetDownstreamResponse, _abc.Awaitable[_graph_pb2.GetDownstreamResponse]]:
+        """Gives all that a route or function leads to: handlers, calls and data models."""
 
     @_abc_1.abstractmethod
     def GetNeighbourhood(

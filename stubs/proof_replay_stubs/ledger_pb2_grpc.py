@@ -49,6 +49,16 @@ class LedgerStub:
                 request_serializer=proof__replay_dot_v1_dot_ledger__pb2.ListEventsRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_ledger__pb2.ListEventsResponse.FromString,
                 _registered_method=True)
+        self.WatchEvents = channel.unary_stream(
+                '/proof_replay.v1.Ledger/WatchEvents',
+                request_serializer=proof__replay_dot_v1_dot_ledger__pb2.WatchEventsRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_ledger__pb2.WatchEventsResponse.FromString,
+                _registered_method=True)
+        self.GetOutput = channel.unary_unary(
+                '/proof_replay.v1.Ledger/GetOutput',
+                request_serializer=proof__replay_dot_v1_dot_ledger__pb2.GetOutputRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_ledger__pb2.GetOutputResponse.FromString,
+                _registered_method=True)
 
 
 class LedgerServicer:
@@ -73,6 +83,21 @@ class LedgerServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WatchEvents(self, request, context):
+        """Streams new events, and tells when files have changed. The first message comes at once.
+        The stream ends when the daemon stops: call again with the last `last_seq`, and nothing is missed or doubled.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetOutput(self, request, context):
+        """Gives what an agent's command printed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_LedgerServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -85,6 +110,16 @@ def add_LedgerServicer_to_server(servicer, server):
                     servicer.ListEvents,
                     request_deserializer=proof__replay_dot_v1_dot_ledger__pb2.ListEventsRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_ledger__pb2.ListEventsResponse.SerializeToString,
+            ),
+            'WatchEvents': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchEvents,
+                    request_deserializer=proof__replay_dot_v1_dot_ledger__pb2.WatchEventsRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_ledger__pb2.WatchEventsResponse.SerializeToString,
+            ),
+            'GetOutput': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetOutput,
+                    request_deserializer=proof__replay_dot_v1_dot_ledger__pb2.GetOutputRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_ledger__pb2.GetOutputResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -146,6 +181,60 @@ class Ledger:
             '/proof_replay.v1.Ledger/ListEvents',
             proof__replay_dot_v1_dot_ledger__pb2.ListEventsRequest.SerializeToString,
             proof__replay_dot_v1_dot_ledger__pb2.ListEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchEvents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/proof_replay.v1.Ledger/WatchEvents',
+            proof__replay_dot_v1_dot_ledger__pb2.WatchEventsRequest.SerializeToString,
+            proof__replay_dot_v1_dot_ledger__pb2.WatchEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetOutput(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Ledger/GetOutput',
+            proof__replay_dot_v1_dot_ledger__pb2.GetOutputRequest.SerializeToString,
+            proof__replay_dot_v1_dot_ledger__pb2.GetOutputResponse.FromString,
             options,
             channel_credentials,
             insecure,

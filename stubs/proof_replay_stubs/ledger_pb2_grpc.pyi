@@ -42,6 +42,12 @@ class LedgerStub:
     """Stores a claim: it is shown, and never counted as evidence. The reply comes once it is on disk."""
     ListEvents: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ListEventsRequest, _ledger_pb2.ListEventsResponse]
     """Lists a run's events, oldest first."""
+    WatchEvents: _grpc.UnaryStreamMultiCallable[_ledger_pb2.WatchEventsRequest, _ledger_pb2.WatchEventsResponse]
+    """Streams new events, and tells when files have changed. The first message comes at once.
+    The stream ends when the daemon stops: call again with the last `last_seq`, and nothing is missed or doubled.
+    """
+    GetOutput: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.GetOutputRequest, _ledger_pb2.GetOutputResponse]
+    """Gives what an agent's command printed."""
 
 @_typing.type_check_only
 class LedgerAsyncStub(LedgerStub):
@@ -57,6 +63,12 @@ class LedgerAsyncStub(LedgerStub):
     """Stores a claim: it is shown, and never counted as evidence. The reply comes once it is on disk."""
     ListEvents: _aio.UnaryUnaryMultiCallable[_ledger_pb2.ListEventsRequest, _ledger_pb2.ListEventsResponse]  # type: ignore[assignment]
     """Lists a run's events, oldest first."""
+    WatchEvents: _aio.UnaryStreamMultiCallable[_ledger_pb2.WatchEventsRequest, _ledger_pb2.WatchEventsResponse]  # type: ignore[assignment]
+    """Streams new events, and tells when files have changed. The first message comes at once.
+    The stream ends when the daemon stops: call again with the last `last_seq`, and nothing is missed or doubled.
+    """
+    GetOutput: _aio.UnaryUnaryMultiCallable[_ledger_pb2.GetOutputRequest, _ledger_pb2.GetOutputResponse]  # type: ignore[assignment]
+    """Gives what an agent's command printed."""
 
 class LedgerServicer(metaclass=_abc_1.ABCMeta):
     """The append-only record of each run.
@@ -81,5 +93,23 @@ class LedgerServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ledger_pb2.ListEventsResponse, _abc.Awaitable[_ledger_pb2.ListEventsResponse]]:
         """Lists a run's events, oldest first."""
+
+    @_abc_1.abstractmethod
+    def WatchEvents(
+        self,
+        request: _ledger_pb2.WatchEventsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_ledger_pb2.WatchEventsResponse], _abc.AsyncIterator[_ledger_pb2.WatchEventsResponse]]:
+        """Streams new events, and tells when files have changed. The first message comes at once.
+        The stream ends when the daemon stops: call again with the last `last_seq`, and nothing is missed or doubled.
+        """
+
+    @_abc_1.abstractmethod
+    def GetOutput(
+        self,
+        request: _ledger_pb2.GetOutputRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.GetOutputResponse, _abc.Awaitable[_ledger_pb2.GetOutputResponse]]:
+        """Gives what an agent's command printed."""
 
 def add_LedgerServicer_to_server(servicer: LedgerServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bproof_replay/v1/proof.proto\x12\x0fproof_replay.v1\"!\n\x0fStartRunRequest\x12\x0e\n\x06prompt\x18\x01 \x01(\t\"4\n\x10StartRunResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08warnings\x18\x02 \x03(\t\"W\n\x17StartRunFromBaseRequest\x12\x0e\n\x06prompt\x18\x01 \x01(\t\x12\x10\n\x08\x62\x61se_ref\x18\x02 \x01(\t\x12\x1a\n\x12waive_reproduction\x18\x03 \x01(\x08\"<\n\x18StartRunFromBaseResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08warnings\x18\x02 \x03(\t\"H\n\x10GetReportRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x14\n\x0cwith_prompts\x18\x02 \x01(\x08\x12\x0e\n\x06\x61t_seq\x18\x03 \x01(\x03\"<\n\x11GetReportResponse\x12\'\n\x06report\x18\x01 \x01(\x0b\x32\x17.proof_replay.v1.Report\"!\n\x0f\x45valuateRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"=\n\x10\x45valuateResponse\x12)\n\x07verdict\x18\x01 \x01(\x0b\x32\x18.proof_replay.v1.Verdict\"\x92\x01\n\x10\x46inishRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x1e\n\x11\x61\x63\x63\x65pt_unmeasured\x18\x02 \x01(\tH\x00\x88\x01\x01\x12 \n\x13\x61\x63\x63\x65pt_test_changes\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x14\n\x12_accept_unmeasuredB\x16\n\x14_accept_test_changes\">\n\x11\x46inishRunResponse\x12)\n\x07verdict\x18\x01 \x01(\x0b\x32\x18.proof_replay.v1.Verdict\"\xc6\x03\n\x07Verdict\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06prompt\x18\x02 \x01(\t\x12\x0e\n\x06passed\x18\x03 \x01(\x08\x12\x0e\n\x06proven\x18\x04 \x01(\x08\x12&\n\x06\x63hecks\x18\x05 \x03(\x0b\x32\x16.proof_replay.v1.Check\x12\x15\n\rchanged_files\x18\x06 \x03(\t\x12=\n\x12\x63hanged_statements\x18\x07 \x03(\x0b\x32!.proof_replay.v1.ChangedStatement\x12;\n\x11reproducing_tests\x18\x08 \x03(\x0b\x32 .proof_replay.v1.ReproducingTest\x12\x1d\n\x15pre_existing_failures\x18\t \x03(\t\x12\x12\n\nexceptions\x18\n \x03(\t\x12\x16\n\x0elowered_policy\x18\x0b \x03(\t\x12\r\n\x05notes\x18\x0c \x03(\t\x12\x16\n\tnext_step\x18\r \x01(\tH\x00\x88\x01\x01\x12\x32\n\tchallenge\x18\x0e \x01(\x0b\x32\x1a.proof_replay.v1.ChallengeH\x01\x88\x01\x01\x42\x0c\n\n_next_stepB\x0c\n\n_challenge\"\xb0\x01\n\x05\x43heck\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x10\n\x08required\x18\x03 \x01(\x08\x12\x0e\n\x06passed\x18\x04 \x01(\x08\x12\x1e\n\x11\x65vidence_event_id\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06\x64\x65tail\x18\x06 \x01(\t\x12\x16\n\tnext_step\x18\x07 \x01(\tH\x01\x88\x01\x01\x42\x14\n\x12_evidence_event_idB\x0c\n\n_next_step\"\x88\x01\n\x10\x43hangedStatement\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\r\n\x05state\x18\x03 \x01(\t\x12\x0c\n\x04kind\x18\x04 \x01(\t\x12\x0c\n\x04text\x18\x05 \x01(\t\x12\x13\n\x06reason\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05tests\x18\x07 \x03(\tB\t\n\x07_reason\"i\n\x0fReproducingTest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x12\n\npasses_now\x18\x04 \x01(\x08\x12\x15\n\rcommand_level\x18\x05 \x01(\x08\"\x88\x02\n\tChallenge\x12\x0f\n\x07\x63ommand\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x65tects\x18\x02 \x01(\x08\x12\x35\n\x0f\x64\x65tecting_tests\x18\x03 \x03(\x0b\x32\x1c.proof_replay.v1.FailingTest\x12\x32\n\x0c\x62roken_tests\x18\x04 \x03(\x0b\x32\x1c.proof_replay.v1.FailingTest\x12\x13\n\x0b\x66laky_tests\x18\x05 \x03(\t\x12\x0f\n\x07mutated\x18\x06 \x01(\x08\x12(\n\x07mutants\x18\x07 \x03(\x0b\x32\x17.proof_replay.v1.Mutant\x12\r\n\x05notes\x18\x08 \x03(\t\x12\x0f\n\x07problem\x18\t \x01(\t\":\n\x0b\x46\x61ilingTest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"t\n\x06Mutant\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x10\n\x08operator\x18\x03 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x07 \x01(\t\"\xe4\x01\n\x06Report\x12)\n\x07verdict\x18\x01 \x01(\x0b\x32\x18.proof_replay.v1.Verdict\x12\x11\n\ttree_hash\x18\x02 \x01(\t\x12\x15\n\rbaseline_hash\x18\x03 \x01(\t\x12(\n\x05\x66iles\x18\x04 \x03(\x0b\x32\x19.proof_replay.v1.FileDiff\x12\x14\n\x0ctest_changes\x18\x05 \x03(\t\x12\x14\n\x0cnot_verified\x18\x06 \x03(\t\x12/\n\x0bproof_lines\x18\x07 \x03(\x0b\x32\x1a.proof_replay.v1.ProofLine\"q\n\x08\x46ileDiff\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06\x63hange\x18\x03 \x01(\t\x12(\n\x05lines\x18\x04 \x03(\x0b\x32\x19.proof_replay.v1.DiffLine\x12\x0f\n\x07omitted\x18\x05 \x01(\t\"Y\n\x08\x44iffLine\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x10\n\x08old_line\x18\x02 \x01(\x05\x12\x10\n\x08new_line\x18\x03 \x01(\x05\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05state\x18\x05 \x01(\t\"8\n\tProofLine\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t2\xba\x03\n\x05Proof\x12O\n\x08StartRun\x12 .proof_replay.v1.StartRunRequest\x1a!.proof_replay.v1.StartRunResponse\x12g\n\x10StartRunFromBase\x12(.proof_replay.v1.StartRunFromBaseRequest\x1a).proof_replay.v1.StartRunFromBaseResponse\x12R\n\tGetReport\x12!.proof_replay.v1.GetReportRequest\x1a\".proof_replay.v1.GetReportResponse\x12O\n\x08\x45valuate\x12 .proof_replay.v1.EvaluateRequest\x1a!.proof_replay.v1.EvaluateResponse\x12R\n\tFinishRun\x12!.proof_replay.v1.FinishRunRequest\x1a\".proof_replay.v1.FinishRunResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bproof_replay/v1/proof.proto\x12\x0fproof_replay.v1\"!\n\x0fStartRunRequest\x12\x0e\n\x06prompt\x18\x01 \x01(\t\"4\n\x10StartRunResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08warnings\x18\x02 \x03(\t\"W\n\x17StartRunFromBaseRequest\x12\x0e\n\x06prompt\x18\x01 \x01(\t\x12\x10\n\x08\x62\x61se_ref\x18\x02 \x01(\t\x12\x1a\n\x12waive_reproduction\x18\x03 \x01(\x08\"<\n\x18StartRunFromBaseResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x10\n\x08warnings\x18\x02 \x03(\t\"H\n\x10GetReportRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x14\n\x0cwith_prompts\x18\x02 \x01(\x08\x12\x0e\n\x06\x61t_seq\x18\x03 \x01(\x03\"<\n\x11GetReportResponse\x12\'\n\x06report\x18\x01 \x01(\x0b\x32\x17.proof_replay.v1.Report\"!\n\x0fGetMarksRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"\x90\x01\n\x10GetMarksResponse\x12)\n\x07verdict\x18\x01 \x01(\x0b\x32\x18.proof_replay.v1.Verdict\x12)\n\x05\x66iles\x18\x02 \x03(\x0b\x32\x1a.proof_replay.v1.FileMarks\x12\x14\n\x0ctest_command\x18\x03 \x03(\t\x12\x10\n\x08test_cwd\x18\x04 \x01(\t\"R\n\tFileMarks\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x11\n\ttext_hash\x18\x02 \x01(\t\x12$\n\x05marks\x18\x03 \x03(\x0b\x32\x15.proof_replay.v1.Mark\"3\n\x04Mark\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x0f\n\x07message\x18\x03 \x01(\t\"#\n\x11\x44raftProofRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"&\n\x12\x44raftProofResponse\x12\x10\n\x08markdown\x18\x01 \x01(\t\"!\n\x0f\x45valuateRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\"=\n\x10\x45valuateResponse\x12)\n\x07verdict\x18\x01 \x01(\x0b\x32\x18.proof_replay.v1.Verdict\"\x92\x01\n\x10\x46inishRunRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x1e\n\x11\x61\x63\x63\x65pt_unmeasured\x18\x02 \x01(\tH\x00\x88\x01\x01\x12 \n\x13\x61\x63\x63\x65pt_test_changes\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x14\n\x12_accept_unmeasuredB\x16\n\x14_accept_test_changes\">\n\x11\x46inishRunResponse\x12)\n\x07verdict\x18\x01 \x01(\x0b\x32\x18.proof_replay.v1.Verdict\"\xc6\x03\n\x07Verdict\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0e\n\x06prompt\x18\x02 \x01(\t\x12\x0e\n\x06passed\x18\x03 \x01(\x08\x12\x0e\n\x06proven\x18\x04 \x01(\x08\x12&\n\x06\x63hecks\x18\x05 \x03(\x0b\x32\x16.proof_replay.v1.Check\x12\x15\n\rchanged_files\x18\x06 \x03(\t\x12=\n\x12\x63hanged_statements\x18\x07 \x03(\x0b\x32!.proof_replay.v1.ChangedStatement\x12;\n\x11reproducing_tests\x18\x08 \x03(\x0b\x32 .proof_replay.v1.ReproducingTest\x12\x1d\n\x15pre_existing_failures\x18\t \x03(\t\x12\x12\n\nexceptions\x18\n \x03(\t\x12\x16\n\x0elowered_policy\x18\x0b \x03(\t\x12\r\n\x05notes\x18\x0c \x03(\t\x12\x16\n\tnext_step\x18\r \x01(\tH\x00\x88\x01\x01\x12\x32\n\tchallenge\x18\x0e \x01(\x0b\x32\x1a.proof_replay.v1.ChallengeH\x01\x88\x01\x01\x42\x0c\n\n_next_stepB\x0c\n\n_challenge\"\xb0\x01\n\x05\x43heck\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x10\n\x08required\x18\x03 \x01(\x08\x12\x0e\n\x06passed\x18\x04 \x01(\x08\x12\x1e\n\x11\x65vidence_event_id\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06\x64\x65tail\x18\x06 \x01(\t\x12\x16\n\tnext_step\x18\x07 \x01(\tH\x01\x88\x01\x01\x42\x14\n\x12_evidence_event_idB\x0c\n\n_next_step\"\x88\x01\n\x10\x43hangedStatement\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\r\n\x05state\x18\x03 \x01(\t\x12\x0c\n\x04kind\x18\x04 \x01(\t\x12\x0c\n\x04text\x18\x05 \x01(\t\x12\x13\n\x06reason\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05tests\x18\x07 \x03(\tB\t\n\x07_reason\"i\n\x0fReproducingTest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x12\n\npasses_now\x18\x04 \x01(\x08\x12\x15\n\rcommand_level\x18\x05 \x01(\x08\"\x88\x02\n\tChallenge\x12\x0f\n\x07\x63ommand\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x65tects\x18\x02 \x01(\x08\x12\x35\n\x0f\x64\x65tecting_tests\x18\x03 \x03(\x0b\x32\x1c.proof_replay.v1.FailingTest\x12\x32\n\x0c\x62roken_tests\x18\x04 \x03(\x0b\x32\x1c.proof_replay.v1.FailingTest\x12\x13\n\x0b\x66laky_tests\x18\x05 \x03(\t\x12\x0f\n\x07mutated\x18\x06 \x01(\x08\x12(\n\x07mutants\x18\x07 \x03(\x0b\x32\x17.proof_replay.v1.Mutant\x12\r\n\x05notes\x18\x08 \x03(\t\x12\x0f\n\x07problem\x18\t \x01(\t\":\n\x0b\x46\x61ilingTest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"t\n\x06Mutant\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x10\n\x08operator\x18\x03 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x07 \x01(\t\"\xe4\x01\n\x06Report\x12)\n\x07verdict\x18\x01 \x01(\x0b\x32\x18.proof_replay.v1.Verdict\x12\x11\n\ttree_hash\x18\x02 \x01(\t\x12\x15\n\rbaseline_hash\x18\x03 \x01(\t\x12(\n\x05\x66iles\x18\x04 \x03(\x0b\x32\x19.proof_replay.v1.FileDiff\x12\x14\n\x0ctest_changes\x18\x05 \x03(\t\x12\x14\n\x0cnot_verified\x18\x06 \x03(\t\x12/\n\x0bproof_lines\x18\x07 \x03(\x0b\x32\x1a.proof_replay.v1.ProofLine\"q\n\x08\x46ileDiff\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06\x63hange\x18\x03 \x01(\t\x12(\n\x05lines\x18\x04 \x03(\x0b\x32\x19.proof_replay.v1.DiffLine\x12\x0f\n\x07omitted\x18\x05 \x01(\t\"Y\n\x08\x44iffLine\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x10\n\x08old_line\x18\x02 \x01(\x05\x12\x10\n\x08new_line\x18\x03 \x01(\x05\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05state\x18\x05 \x01(\t\"8\n\tProofLine\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t2\xe2\x04\n\x05Proof\x12O\n\x08StartRun\x12 .proof_replay.v1.StartRunRequest\x1a!.proof_replay.v1.StartRunResponse\x12g\n\x10StartRunFromBase\x12(.proof_replay.v1.StartRunFromBaseRequest\x1a).proof_replay.v1.StartRunFromBaseResponse\x12R\n\tGetReport\x12!.proof_replay.v1.GetReportRequest\x1a\".proof_replay.v1.GetReportResponse\x12O\n\x08GetMarks\x12 .proof_replay.v1.GetMarksRequest\x1a!.proof_replay.v1.GetMarksResponse\x12U\n\nDraftProof\x12\".proof_replay.v1.DraftProofRequest\x1a#.proof_replay.v1.DraftProofResponse\x12O\n\x08\x45valuate\x12 .proof_replay.v1.EvaluateRequest\x1a!.proof_replay.v1.EvaluateResponse\x12R\n\tFinishRun\x12!.proof_replay.v1.FinishRunRequest\x1a\".proof_replay.v1.FinishRunResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,36 +43,48 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETREPORTREQUEST']._serialized_end=360
   _globals['_GETREPORTRESPONSE']._serialized_start=362
   _globals['_GETREPORTRESPONSE']._serialized_end=422
-  _globals['_EVALUATEREQUEST']._serialized_start=424
-  _globals['_EVALUATEREQUEST']._serialized_end=457
-  _globals['_EVALUATERESPONSE']._serialized_start=459
-  _globals['_EVALUATERESPONSE']._serialized_end=520
-  _globals['_FINISHRUNREQUEST']._serialized_start=523
-  _globals['_FINISHRUNREQUEST']._serialized_end=669
-  _globals['_FINISHRUNRESPONSE']._serialized_start=671
-  _globals['_FINISHRUNRESPONSE']._serialized_end=733
-  _globals['_VERDICT']._serialized_start=736
-  _globals['_VERDICT']._serialized_end=1190
-  _globals['_CHECK']._serialized_start=1193
-  _globals['_CHECK']._serialized_end=1369
-  _globals['_CHANGEDSTATEMENT']._serialized_start=1372
-  _globals['_CHANGEDSTATEMENT']._serialized_end=1508
-  _globals['_REPRODUCINGTEST']._serialized_start=1510
-  _globals['_REPRODUCINGTEST']._serialized_end=1615
-  _globals['_CHALLENGE']._serialized_start=1618
-  _globals['_CHALLENGE']._serialized_end=1882
-  _globals['_FAILINGTEST']._serialized_start=1884
-  _globals['_FAILINGTEST']._serialized_end=1942
-  _globals['_MUTANT']._serialized_start=1944
-  _globals['_MUTANT']._serialized_end=2060
-  _globals['_REPORT']._serialized_start=2063
-  _globals['_REPORT']._serialized_end=2291
-  _globals['_FILEDIFF']._serialized_start=2293
-  _globals['_FILEDIFF']._serialized_end=2406
-  _globals['_DIFFLINE']._serialized_start=2408
-  _globals['_DIFFLINE']._serialized_end=2497
-  _globals['_PROOFLINE']._serialized_start=2499
-  _globals['_PROOFLINE']._serialized_end=2555
-  _globals['_PROOF']._serialized_start=2558
-  _globals['_PROOF']._serialized_end=3000
+  _globals['_GETMARKSREQUEST']._serialized_start=424
+  _globals['_GETMARKSREQUEST']._serialized_end=457
+  _globals['_GETMARKSRESPONSE']._serialized_start=460
+  _globals['_GETMARKSRESPONSE']._serialized_end=604
+  _globals['_FILEMARKS']._serialized_start=606
+  _globals['_FILEMARKS']._serialized_end=688
+  _globals['_MARK']._serialized_start=690
+  _globals['_MARK']._serialized_end=741
+  _globals['_DRAFTPROOFREQUEST']._serialized_start=743
+  _globals['_DRAFTPROOFREQUEST']._serialized_end=778
+  _globals['_DRAFTPROOFRESPONSE']._serialized_start=780
+  _globals['_DRAFTPROOFRESPONSE']._serialized_end=818
+  _globals['_EVALUATEREQUEST']._serialized_start=820
+  _globals['_EVALUATEREQUEST']._serialized_end=853
+  _globals['_EVALUATERESPONSE']._serialized_start=855
+  _globals['_EVALUATERESPONSE']._serialized_end=916
+  _globals['_FINISHRUNREQUEST']._serialized_start=919
+  _globals['_FINISHRUNREQUEST']._serialized_end=1065
+  _globals['_FINISHRUNRESPONSE']._serialized_start=1067
+  _globals['_FINISHRUNRESPONSE']._serialized_end=1129
+  _globals['_VERDICT']._serialized_start=1132
+  _globals['_VERDICT']._serialized_end=1586
+  _globals['_CHECK']._serialized_start=1589
+  _globals['_CHECK']._serialized_end=1765
+  _globals['_CHANGEDSTATEMENT']._serialized_start=1768
+  _globals['_CHANGEDSTATEMENT']._serialized_end=1904
+  _globals['_REPRODUCINGTEST']._serialized_start=1906
+  _globals['_REPRODUCINGTEST']._serialized_end=2011
+  _globals['_CHALLENGE']._serialized_start=2014
+  _globals['_CHALLENGE']._serialized_end=2278
+  _globals['_FAILINGTEST']._serialized_start=2280
+  _globals['_FAILINGTEST']._serialized_end=2338
+  _globals['_MUTANT']._serialized_start=2340
+  _globals['_MUTANT']._serialized_end=2456
+  _globals['_REPORT']._serialized_start=2459
+  _globals['_REPORT']._serialized_end=2687
+  _globals['_FILEDIFF']._serialized_start=2689
+  _globals['_FILEDIFF']._serialized_end=2802
+  _globals['_DIFFLINE']._serialized_start=2804
+  _globals['_DIFFLINE']._serialized_end=2893
+  _globals['_PROOFLINE']._serialized_start=2895
+  _globals['_PROOFLINE']._serialized_end=2951
+  _globals['_PROOF']._serialized_start=2954
+  _globals['_PROOF']._serialized_end=3564
 # @@protoc_insertion_point(module_scope)

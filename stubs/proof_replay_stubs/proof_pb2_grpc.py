@@ -50,6 +50,16 @@ class ProofStub:
                 request_serializer=proof__replay_dot_v1_dot_proof__pb2.GetReportRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetReportResponse.FromString,
                 _registered_method=True)
+        self.GetMarks = channel.unary_unary(
+                '/proof_replay.v1.Proof/GetMarks',
+                request_serializer=proof__replay_dot_v1_dot_proof__pb2.GetMarksRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetMarksResponse.FromString,
+                _registered_method=True)
+        self.DraftProof = channel.unary_unary(
+                '/proof_replay.v1.Proof/DraftProof',
+                request_serializer=proof__replay_dot_v1_dot_proof__pb2.DraftProofRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_proof__pb2.DraftProofResponse.FromString,
+                _registered_method=True)
         self.Evaluate = channel.unary_unary(
                 '/proof_replay.v1.Proof/Evaluate',
                 request_serializer=proof__replay_dot_v1_dot_proof__pb2.EvaluateRequest.SerializeToString,
@@ -87,6 +97,20 @@ class ProofServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetMarks(self, request, context):
+        """Gives the findings of an open run, each at its line.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DraftProof(self, request, context):
+        """Drafts a Proof block from the ledger.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Evaluate(self, request, context):
         """Gives the verdict on the files as they are now, and leaves the run open.
         """
@@ -118,6 +142,16 @@ def add_ProofServicer_to_server(servicer, server):
                     servicer.GetReport,
                     request_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetReportRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_proof__pb2.GetReportResponse.SerializeToString,
+            ),
+            'GetMarks': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetMarks,
+                    request_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetMarksRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_proof__pb2.GetMarksResponse.SerializeToString,
+            ),
+            'DraftProof': grpc.unary_unary_rpc_method_handler(
+                    servicer.DraftProof,
+                    request_deserializer=proof__replay_dot_v1_dot_proof__pb2.DraftProofRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_proof__pb2.DraftProofResponse.SerializeToString,
             ),
             'Evaluate': grpc.unary_unary_rpc_method_handler(
                     servicer.Evaluate,
@@ -212,6 +246,60 @@ class Proof:
             '/proof_replay.v1.Proof/GetReport',
             proof__replay_dot_v1_dot_proof__pb2.GetReportRequest.SerializeToString,
             proof__replay_dot_v1_dot_proof__pb2.GetReportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetMarks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Proof/GetMarks',
+            proof__replay_dot_v1_dot_proof__pb2.GetMarksRequest.SerializeToString,
+            proof__replay_dot_v1_dot_proof__pb2.GetMarksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DraftProof(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Proof/DraftProof',
+            proof__replay_dot_v1_dot_proof__pb2.DraftProofRequest.SerializeToString,
+            proof__replay_dot_v1_dot_proof__pb2.DraftProofResponse.FromString,
             options,
             channel_credentials,
             insecure,

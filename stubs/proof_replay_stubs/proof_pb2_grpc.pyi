@@ -39,6 +39,10 @@ class ProofStub:
     """Opens a run whose baseline and policy are those of the merge base of HEAD and a git ref."""
     GetReport: _grpc.UnaryUnaryMultiCallable[_proof_pb2.GetReportRequest, _proof_pb2.GetReportResponse]
     """Gives the verdict with the diff, with common secrets masked."""
+    GetMarks: _grpc.UnaryUnaryMultiCallable[_proof_pb2.GetMarksRequest, _proof_pb2.GetMarksResponse]
+    """Gives the findings of an open run, each at its line."""
+    DraftProof: _grpc.UnaryUnaryMultiCallable[_proof_pb2.DraftProofRequest, _proof_pb2.DraftProofResponse]
+    """Drafts a Proof block from the ledger."""
     Evaluate: _grpc.UnaryUnaryMultiCallable[_proof_pb2.EvaluateRequest, _proof_pb2.EvaluateResponse]
     """Gives the verdict on the files as they are now, and leaves the run open."""
     FinishRun: _grpc.UnaryUnaryMultiCallable[_proof_pb2.FinishRunRequest, _proof_pb2.FinishRunResponse]
@@ -55,6 +59,10 @@ class ProofAsyncStub(ProofStub):
     """Opens a run whose baseline and policy are those of the merge base of HEAD and a git ref."""
     GetReport: _aio.UnaryUnaryMultiCallable[_proof_pb2.GetReportRequest, _proof_pb2.GetReportResponse]  # type: ignore[assignment]
     """Gives the verdict with the diff, with common secrets masked."""
+    GetMarks: _aio.UnaryUnaryMultiCallable[_proof_pb2.GetMarksRequest, _proof_pb2.GetMarksResponse]  # type: ignore[assignment]
+    """Gives the findings of an open run, each at its line."""
+    DraftProof: _aio.UnaryUnaryMultiCallable[_proof_pb2.DraftProofRequest, _proof_pb2.DraftProofResponse]  # type: ignore[assignment]
+    """Drafts a Proof block from the ledger."""
     Evaluate: _aio.UnaryUnaryMultiCallable[_proof_pb2.EvaluateRequest, _proof_pb2.EvaluateResponse]  # type: ignore[assignment]
     """Gives the verdict on the files as they are now, and leaves the run open."""
     FinishRun: _aio.UnaryUnaryMultiCallable[_proof_pb2.FinishRunRequest, _proof_pb2.FinishRunResponse]  # type: ignore[assignment]
@@ -86,6 +94,22 @@ class ProofServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_proof_pb2.GetReportResponse, _abc.Awaitable[_proof_pb2.GetReportResponse]]:
         """Gives the verdict with the diff, with common secrets masked."""
+
+    @_abc_1.abstractmethod
+    def GetMarks(
+        self,
+        request: _proof_pb2.GetMarksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_proof_pb2.GetMarksResponse, _abc.Awaitable[_proof_pb2.GetMarksResponse]]:
+        """Gives the findings of an open run, each at its line."""
+
+    @_abc_1.abstractmethod
+    def DraftProof(
+        self,
+        request: _proof_pb2.DraftProofRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_proof_pb2.DraftProofResponse, _abc.Awaitable[_proof_pb2.DraftProofResponse]]:
+        """Drafts a Proof block from the ledger."""
 
     @_abc_1.abstractmethod
     def Evaluate(

@@ -45,6 +45,11 @@ class SessionsStub:
                 request_serializer=proof__replay_dot_v1_dot_sessions__pb2.GetSessionRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_sessions__pb2.GetSessionResponse.FromString,
                 _registered_method=True)
+        self.ListRuns = channel.unary_unary(
+                '/proof_replay.v1.Sessions/ListRuns',
+                request_serializer=proof__replay_dot_v1_dot_sessions__pb2.ListRunsRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_sessions__pb2.ListRunsResponse.FromString,
+                _registered_method=True)
         self.Attach = channel.unary_unary(
                 '/proof_replay.v1.Sessions/Attach',
                 request_serializer=proof__replay_dot_v1_dot_sessions__pb2.AttachRequest.SerializeToString,
@@ -70,6 +75,13 @@ class SessionsServicer:
 
     def GetSession(self, request, context):
         """Gives one session, with its tokens counted up to now.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRuns(self, request, context):
+        """Lists runs, newest first, 50 at a time.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -101,6 +113,11 @@ def add_SessionsServicer_to_server(servicer, server):
                     servicer.GetSession,
                     request_deserializer=proof__replay_dot_v1_dot_sessions__pb2.GetSessionRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_sessions__pb2.GetSessionResponse.SerializeToString,
+            ),
+            'ListRuns': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRuns,
+                    request_deserializer=proof__replay_dot_v1_dot_sessions__pb2.ListRunsRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_sessions__pb2.ListRunsResponse.SerializeToString,
             ),
             'Attach': grpc.unary_unary_rpc_method_handler(
                     servicer.Attach,
@@ -168,6 +185,33 @@ class Sessions:
             '/proof_replay.v1.Sessions/GetSession',
             proof__replay_dot_v1_dot_sessions__pb2.GetSessionRequest.SerializeToString,
             proof__replay_dot_v1_dot_sessions__pb2.GetSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRuns(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Sessions/ListRuns',
+            proof__replay_dot_v1_dot_sessions__pb2.ListRunsRequest.SerializeToString,
+            proof__replay_dot_v1_dot_sessions__pb2.ListRunsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,8 @@ class SessionsStub:
     """Lists sessions, oldest first. A run that `start` opened is a session with the provider `manual`."""
     GetSession: _grpc.UnaryUnaryMultiCallable[_sessions_pb2.GetSessionRequest, _sessions_pb2.GetSessionResponse]
     """Gives one session, with its tokens counted up to now."""
+    ListRuns: _grpc.UnaryUnaryMultiCallable[_sessions_pb2.ListRunsRequest, _sessions_pb2.ListRunsResponse]
+    """Lists runs, newest first, 50 at a time."""
     Attach: _grpc.UnaryUnaryMultiCallable[_sessions_pb2.AttachRequest, _sessions_pb2.AttachResponse]
     """Opens a cycle in a session that is already running."""
     Detach: _grpc.UnaryUnaryMultiCallable[_sessions_pb2.DetachRequest, _sessions_pb2.DetachResponse]
@@ -51,6 +53,8 @@ class SessionsAsyncStub(SessionsStub):
     """Lists sessions, oldest first. A run that `start` opened is a session with the provider `manual`."""
     GetSession: _aio.UnaryUnaryMultiCallable[_sessions_pb2.GetSessionRequest, _sessions_pb2.GetSessionResponse]  # type: ignore[assignment]
     """Gives one session, with its tokens counted up to now."""
+    ListRuns: _aio.UnaryUnaryMultiCallable[_sessions_pb2.ListRunsRequest, _sessions_pb2.ListRunsResponse]  # type: ignore[assignment]
+    """Lists runs, newest first, 50 at a time."""
     Attach: _aio.UnaryUnaryMultiCallable[_sessions_pb2.AttachRequest, _sessions_pb2.AttachResponse]  # type: ignore[assignment]
     """Opens a cycle in a session that is already running."""
     Detach: _aio.UnaryUnaryMultiCallable[_sessions_pb2.DetachRequest, _sessions_pb2.DetachResponse]  # type: ignore[assignment]
@@ -74,6 +78,14 @@ class SessionsServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_sessions_pb2.GetSessionResponse, _abc.Awaitable[_sessions_pb2.GetSessionResponse]]:
         """Gives one session, with its tokens counted up to now."""
+
+    @_abc_1.abstractmethod
+    def ListRuns(
+        self,
+        request: _sessions_pb2.ListRunsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_sessions_pb2.ListRunsResponse, _abc.Awaitable[_sessions_pb2.ListRunsResponse]]:
+        """Lists runs, newest first, 50 at a time."""
 
     @_abc_1.abstractmethod
     def Attach(

@@ -125,7 +125,6 @@ def test_a_plain_script_is_challenged_at_command_level(started):
 def test_an_agent_challenges_its_own_test_command(buggy):
     buggy.cli("claude", "install")
     agent = Agent(buggy).begin()
-    agent.prompt("Fix the fee")
     agent.edit(fees.SOURCE, "days * 1", "days * 2")
     agent.edit(fees.TESTS, 'test("labels', fees.REGRESSION_TEST + 'test("labels')
     agent.run("npm test")

@@ -21,14 +21,14 @@ def assert_refused(done, cause):
 def assert_no_test_is_running(project):
     kinds = [event.type for event in project.events()]
     assert kinds.count("test.started") == kinds.count("test.completed") > 0
-    assert list((project.root / ".proof-replay" / "spool").iterdir()) == []
+    assert list((project.root / ".proof-replay" / "spool").glob("rec_*")) == []
 
 
 def test_an_unknown_run(started):
     for name, *rest in (("status",), ("finish",), ("replay",), ("change", "a.js"), ("test", "--", "touch", "ran")):
         assert_refused(started.cli(name, "--run", "run_nope", *rest, expect=None), "no run 'run_nope'")
     assert not (started.root / "ran").exists()
-    assert list((started.root / ".proof-replay" / "spool").iterdir()) == []
+    assert list((started.root / ".proof-replay" / "spool").glob("rec_*")) == []
 
 
 def test_bad_arguments(started):

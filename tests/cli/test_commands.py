@@ -77,7 +77,7 @@ def test_status_is_one_screen_with_the_checks_the_test_the_lines_and_the_next_st
     assert (text.count("✓"), text.count("✗")) == (4, 1)
     assert "Reproducing test: charges two a day (test/fee.test.js)" in text
     assert re.search(r"never ran +src/fee.js:3 +return -1;\n +ran +src/fee.js:5 +return days \* 2;", text)
-    assert "Next: Add a test that reaches src/fee.js:3, and run `proof-replay test -- node --test`." in text
+    assert "Next: Add a test to test/fee.test.js that reaches src/fee.js:3, and run `proof-replay test -- node" in text
 
 
 def test_each_check_points_at_the_event_of_its_evidence(fixed):
@@ -138,3 +138,8 @@ def test_every_command_option_and_error_slug_is_documented():
     slugs = {f"`{slug}`" for slug in re.findall(r'(?:slug = |ProofReplayError\(.*, )"([a-z-]+)"', code)}
     assert len(slugs) > 5
     assert [word for word in (*words(cli, ""), *slugs) if word not in manual] == []
+
+
+def test_a_sandboxs_empty_git_folder_is_no_workspace(buggy):
+    (buggy.root.parent / ".git").mkdir()
+    assert f"watching {buggy.root}\n" in buggy.cli("daemon", "start", cwd="src").stdout

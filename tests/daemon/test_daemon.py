@@ -11,6 +11,8 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 
 from support.waiting import eventually, is_running
 
+SERVICES = ["Challenges", "Daemon", "Evidence", "Graph", "Hooks", "Ledger", "Proof", "Sessions"]
+
 
 def status(project):
     return json.loads(project.cli("daemon", "status", "--json").stdout)
@@ -44,7 +46,7 @@ def test_it_serves_health_and_reflection(started):
         assert reply.status == health_pb2.HealthCheckResponse.SERVING
         database = ProtoReflectionDescriptorDatabase(channel)
         ours = [name for name in database.get_services() if name.startswith("proof_replay.v1.")]
-        assert [name.split(".")[-1] for name in ours] == ["Daemon", "Evidence", "Graph", "Ledger", "Proof"]
+        assert [name.split(".")[-1] for name in ours] == SERVICES
         assert all(database.FindFileContainingSymbol(name).service for name in ours)
 
 
@@ -119,8 +121,8 @@ def test_it_never_watches_inside_ignored_folders(buggy):
     litter("node_modules")
     litter("cache")
     buggy.cli("scan")
-    assert watches() == len([".", ".proof-replay/sync", "src", "test"])
+    assert watches() == len([".", ".proof-replay/sync", ".proof-replay/spool/calls", "src", "test"])
     litter("src/node_modules")
     buggy.write({"lib/last.js": ""})
     eventually(lambda: buggy.workspace.start_daemon().files == 6)
-    assert watches() == len([".", ".proof-replay/sync", "src", "test", "lib"])
+    assert watches() == len([".", ".proof-replay/sync", ".proof-replay/spool/calls", "src", "test", "lib"])

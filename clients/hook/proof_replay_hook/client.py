@@ -73,11 +73,20 @@ def _find_root() -> bytes:
     folder = here = posix.getcwdb()
     home = posix.environ.get(b"HOME")
     while folder:
-        if posix.access(folder + b"/.proof-replay", 0) or (folder != home and posix.access(folder + b"/.git", 0)):
+        if posix.access(folder + b"/.proof-replay", 0) or (folder != home and _is_repository(folder)):
             return folder
         folder = folder.rpartition(b"/")[0]
     # A plugin's hooks run wherever the agent does, and not every folder is a project.
     return here if here != home and posix.access(here + b"/package.json", 0) else b""
+
+
+def _is_repository(folder: bytes) -> bool:
+    try:
+        status = posix.stat(folder + b"/.git")
+    except OSError:
+        return False
+    is_file = status.st_mode & 0o170000 == 0o100000
+    return status.st_size > 0 if is_file else posix.access(folder + b"/.git/HEAD", 0)
 
 
 def _text_after(key: bytes, payload: bytes) -> bytes:

@@ -1,1 +1,19 @@
-"""The client of the Proof Replay daemon. Importing it starts nothing."""
+"""The client of the Proof Replay daemon. Importing it starts nothing. docs/api.md shows its use."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from proof_replay.errors import DaemonGone, ProofReplayError
+
+if TYPE_CHECKING:
+    from proof_replay.workspace import Workspace
+
+__all__ = ["DaemonGone", "ProofReplayError", "connect"]
+
+
+def connect(root: str | Path | None = None) -> "Workspace":
+    """The workspace at `root`, or else the nearest one upward. Its first call starts the daemon."""
+    # gRPC takes a tenth of a second to import.
+    from proof_replay.workspace import Workspace
+
+    return Workspace(root)

@@ -1,7 +1,7 @@
 """Calls to the daemon. No gRPC error gets past this module."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -29,9 +29,15 @@ def call_once(root: Path, request: Callable[[grpc.Channel], T]) -> T:
     socket = ensure_daemon(root)
     if socket is None:
         return request(cast(grpc.Channel, FileChannel(root)))
+    with opened(socket) as channel:
+        return request(channel)
+
+
+@contextmanager
+def opened(socket: str) -> Iterator[grpc.Channel]:
     channel = grpc.insecure_channel(f"unix:{socket}", _OPTIONS)
     try:
-        return request(channel)
+        yield channel
     except grpc.RpcError as error:
         metadata: Any = error.trailing_metadata() or ()
         if slug := dict(metadata).get("proof-replay-error"):

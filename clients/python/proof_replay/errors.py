@@ -1,5 +1,12 @@
 """The errors that the client raises."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import isfunction
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
 
 class ProofReplayError(Exception):
     """`slug` names the kind of error; docs/cli.md explains each."""
@@ -11,3 +18,28 @@ class ProofReplayError(Exception):
 
 class DaemonGone(ProofReplayError):
     """It went away during a call, which may be made again."""
+
+
+def with_own_errors(kind: type[T]) -> type[T]:
+    """Its public methods turn a value that protobuf refuses, and a failed file access, into our errors."""
+    for name, method in list(vars(kind).items()):
+        if isfunction(method) and not name.startswith("_"):
+            setattr(kind, name, _guarded(method))
+    return kind
+
+
+def _guarded(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def call(*arguments: Any, **options: Any) -> Any:
+        try:
+            return method(*arguments, **options)
+        except UnicodeEncodeError as error:
+            raise ProofReplayError(
+                f"{error.object[:60]!a} is not valid text in {error.encoding}", "bad-input"
+            ) from error
+        except ValueError as error:
+            raise ProofReplayError(str(error), "bad-input") from error
+        except OSError as error:
+            raise ProofReplayError(str(error), "storage-failed") from error
+
+    return call

@@ -27,6 +27,11 @@ class FileChannel:
         encode, decode = codecs["request_serializer"], codecs["response_deserializer"]
         return lambda requests: decode(self._exchange(method, map(encode, requests)))
 
+    def unary_stream(self, _method: str, **_codecs: Any) -> None:
+        """A stub asks for each of its methods as it is made. Replies cannot be streamed through files."""
+
+    stream_stream = unary_stream
+
     def _exchange(self, method: str, messages: Iterable[bytes]) -> bytes:
         draft = self._root / STATE_FOLDER / "spool" / "calls" / os.urandom(9).hex()
         request, reply = draft.with_suffix(".request"), draft.with_suffix(".reply")

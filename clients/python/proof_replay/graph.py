@@ -6,11 +6,13 @@ from typing import Any
 
 from proof_replay.connection import call
 from proof_replay.conversion import from_message
+from proof_replay.errors import with_own_errors
 from proof_replay.graph_types import AffectedTest, Subgraph
 from proof_replay_stubs import graph_pb2 as pb
 from proof_replay_stubs.graph_pb2_grpc import GraphStub
 
 
+@with_own_errors
 class Graph:
     def __init__(self, root: Path) -> None:
         self._root = root

@@ -37,6 +37,11 @@ def is_serving(root: Path) -> bool:
     return _published_socket(root) is not None and _is_locked(root)
 
 
+def has_crashed(root: Path) -> bool:
+    """A daemon that stops cleanly takes its address away."""
+    return _published_socket(root) is not None and not _is_locked(root)
+
+
 def ensure_daemon(root: Path) -> str | None:
     """The daemon's socket, or None if it runs out of reach. Clients may race here: the lock lets one daemon live."""
     deadline = time.monotonic() + _PATIENCE_SECONDS

@@ -8,7 +8,6 @@ import signal
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from proof_replay.child import Child
@@ -19,19 +18,9 @@ from proof_replay.errors import ProofReplayError
 from proof_replay.launcher import ensure_daemon
 from proof_replay.recorder_environment import recorder_environment
 from proof_replay.roots import STATE_FOLDER
-from proof_replay.types import TestRunSummary
+from proof_replay.types import RecordedCommand, TestRunSummary
 from proof_replay_stubs import evidence_pb2 as pb
 from proof_replay_stubs.evidence_pb2_grpc import EvidenceStub
-
-
-@dataclass
-class RecordedCommand:
-    run_id: str
-    # Negative if a signal ended the command.
-    exit_code: int
-    test_runs: list[TestRunSummary] = field(default_factory=list)
-    # Why the recording is still in the spool, where the daemon will collect it.
-    delivery_problem: str = ""
 
 
 def run_tests(

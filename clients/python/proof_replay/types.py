@@ -1,6 +1,6 @@
 """What the daemon answers, as plain data. The files in proto/ explain each field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -211,3 +211,61 @@ class Report:
     test_changes: list[str]
     not_verified: list[str]
     proof_lines: list[ProofLine]
+
+
+@dataclass
+class Mark:
+    kind: str
+    line: int
+    message: str
+
+
+@dataclass
+class FileMarks:
+    path: str
+    text_hash: str
+    marks: list[Mark]
+
+
+@dataclass
+class Marks:
+    verdict: Verdict
+    files: list[FileMarks]
+    test_command: list[str]
+    test_cwd: str
+
+
+@dataclass
+class RunSummary:
+    run_id: str
+    session_id: str
+    provider: str
+    prompt: str
+    started_at: str
+    seq: int
+    is_open: bool
+    standing: str
+    closed_seq: int
+
+
+@dataclass
+class Update:
+    """New events, or changed files. With neither, the daemon has gone away, and the watch waits for it."""
+
+    events: list[Event]
+    last_seq: int
+    files_changed: bool
+
+    @property
+    def is_connected(self) -> bool:
+        return bool(self.events) or self.files_changed
+
+
+@dataclass
+class RecordedCommand:
+    run_id: str
+    # Negative if a signal ended the command.
+    exit_code: int
+    test_runs: list[TestRunSummary] = field(default_factory=list)
+    # Why the recording is still in the spool, where the daemon will collect it.
+    delivery_problem: str = ""

@@ -29,3 +29,8 @@ def name_of(test: FailingTest | ReproducingTest) -> str:
 
 def edit_of(mutant: Mutant) -> str:
     return f"{mutant.operator}: {mutant.before or '(nothing)'}  ->  {mutant.after or '(nothing)'}"
+
+
+def short_status(verdict: Verdict) -> str:
+    blocking = [check for check in verdict.checks if check.required and not check.passed]
+    return f"✗ {headline(verdict)}: {one_line(blocking[0].detail, 80)}" if blocking else f"✓ {headline(verdict)}"

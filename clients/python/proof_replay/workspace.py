@@ -1,17 +1,19 @@
 """A workspace, through its daemon. An empty `run_id` means the newest open run."""
 
+import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from proof_replay.chunks import chunks_of
 from proof_replay.connection import call, call_once
 from proof_replay.conversion import from_message
-from proof_replay.errors import DaemonGone, ProofReplayError
+from proof_replay.errors import DaemonGone, ProofReplayError, with_own_errors
 from proof_replay.graph import Graph
 from proof_replay.launcher import is_serving, wait_until_stopped
+from proof_replay.recording import run_tests
 from proof_replay.roots import find_root
 from proof_replay.session_types import Session
 from proof_replay.types import (
@@ -20,13 +22,17 @@ from proof_replay.types import (
     DaemonStatus,
     Event,
     Execution,
+    Marks,
     Progress,
+    RecordedCommand,
     Report,
+    RunSummary,
     Scan,
     StartedRun,
     TestResult,
     Verdict,
 )
+from proof_replay.watch import Watch
 from proof_replay_stubs import daemon_pb2, evidence_pb2, graph_pb2, ledger_pb2, proof_pb2, sessions_pb2
 from proof_replay_stubs.daemon_pb2_grpc import DaemonStub
 from proof_replay_stubs.evidence_pb2_grpc import EvidenceStub
@@ -40,6 +46,7 @@ T = TypeVar("T")
 DEFAULT_BUDGET_SECONDS = 300.0
 
 
+@with_own_errors
 class Workspace:
     def __init__(self, root: str | Path | None = None) -> None:
         self.root = find_root(root)
@@ -69,6 +76,41 @@ class Workspace:
     def start_run(self, prompt: str) -> StartedRun:
         request = proof_pb2.StartRunRequest(prompt=prompt)
         return from_message(StartedRun, call(self.root, lambda channel: ProofStub(channel).StartRun(request)))
+
+    def run_tests(
+        self,
+        command: Sequence[str],
+        *,
+        cwd: str | Path = "",
+        run_id: str = "",
+        stage: str = "",
+        stdout: int | None = None,
+    ) -> RecordedCommand:
+        """Runs and records a command. `cwd` is from the root, and `stdout` is a file descriptor for its output."""
+        return run_tests(self.root, command, self.root / cwd, run_id=run_id, stage=stage, stdout=stdout)
+
+    def runs(self) -> Iterator[RunSummary]:
+        """Newest first."""
+        request = sessions_pb2.ListRunsRequest()
+        while page := call(self.root, lambda channel: SessionsStub(channel).ListRuns(request)).runs:
+            yield from (from_message(RunSummary, run) for run in page)
+            request.before_seq = page[-1].seq
+
+    def watch(self, run_id: str = "", *, after_seq: int | None = None) -> Watch:
+        """Of one run, or else of all. With no `after_seq`, from now on."""
+        return Watch(self.root, run_id, after_seq)
+
+    def config(self) -> dict[str, Any]:
+        request = daemon_pb2.GetConfigRequest()
+        return dict(json.loads(call(self.root, lambda channel: DaemonStub(channel).GetConfig(request)).config_json))
+
+    def marks(self, run_id: str = "") -> Marks:
+        request = proof_pb2.GetMarksRequest(run_id=run_id)
+        return from_message(Marks, call(self.root, lambda channel: ProofStub(channel).GetMarks(request)))
+
+    def draft_proof(self, run_id: str = "") -> str:
+        request = proof_pb2.DraftProofRequest(run_id=run_id)
+        return call(self.root, lambda channel: ProofStub(channel).DraftProof(request)).markdown
 
     def evaluate(self, run_id: str = "") -> Verdict:
         request = proof_pb2.EvaluateRequest(run_id=run_id)
@@ -119,12 +161,13 @@ class Workspace:
     def append_event(
         self,
         event_type: str,
-        data_json: str = "{}",
+        data: Mapping[str, Any] | str = "{}",
         *,
         run_id: str = "",
         status: str = "",
         node_ids: Sequence[str] = (),
     ) -> Event:
+        """Records a claim. `data` is a JSON object, or its text."""
         # The id is made here so that a retry is stored once.
         request = ledger_pb2.AppendEventRequest(
             id=f"evt_{os.urandom(9).hex()}",
@@ -132,7 +175,7 @@ class Workspace:
             type=event_type,
             status=status,
             node_ids=node_ids,
-            data_json=data_json,
+            data_json=data if isinstance(data, str) else json.dumps(data, ensure_ascii=False),
         )
         return from_message(Event, call(self.root, lambda channel: LedgerStub(channel).AppendEvent(request)).event)
 

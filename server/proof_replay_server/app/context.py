@@ -3,6 +3,7 @@
 import threading
 from functools import lru_cache
 
+from proof_replay_server.app.change_feed import ChangeFeed
 from proof_replay_server.app.live_index import LiveIndex
 from proof_replay_server.app.observations import Observations
 from proof_replay_server.app.session_store import SessionStore
@@ -25,14 +26,15 @@ class Context:
     def __init__(self, state: StateFolder) -> None:
         self.state = state
         self._database = LedgerDatabase(state.ledger)
-        self.events = EventLog(self._database)
+        self.feed = ChangeFeed()
+        self.events = EventLog(self._database, lambda: self.feed.note(events=1))
         self.blobs = BlobStore(self._database)
         self.usage = UsageBook(self._database)
         self.sessions = SessionStore(self.events)
         self.scanner = Scanner(state.root, self.blobs.put_all)
         self.sources = Sources(self.blobs.get)
         self.index = Index(state.root, state.graph_cache, self.blobs.get, self.scanner.why_unread)
-        self.live = LiveIndex(state, self.scanner, CodeGraph(self.index, self.blobs.get))
+        self.live = LiveIndex(state, self.scanner, CodeGraph(self.index, self.blobs.get), self.feed)
         self.observations = Observations(self.events, self.blobs)
         # A recording must be stored once, whether its client sends it or the daemon collects it.
         self.ingestion_lock = threading.Lock()

@@ -1,20 +1,65 @@
-"""Use case: a page of a run's events."""
+"""Use cases: a page of a run's events, a stream of all events, and what a command printed."""
 
+from collections.abc import Callable, Iterator
 from itertools import accumulate
+from typing import NamedTuple
 
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.ingest import collect_spool
 from proof_replay_server.app.runs import resolve_run_id
-from proof_replay_server.model.events import Event
-from proof_replay_server.model.limits import MIB
+from proof_replay_server.model.errors import BadInput, NotFound
+from proof_replay_server.model.events import Event, Origin
+from proof_replay_server.model.limits import MAX_STREAMS, MIB
 
 _PAGE_EVENTS = 500
 _PAGE_BYTES = 2 * MIB
 
 
+class Update(NamedTuple):
+    events: list[Event]
+    last_seq: int
+    files_changed: bool
+
+
 def list_events(context: Context, run_id: str, after_seq: int, page_size: int) -> list[Event]:
     collect_spool(context)
     limit = page_size if 0 < page_size < _PAGE_EVENTS else _PAGE_EVENTS
-    events = context.events.page(resolve_run_id(context, run_id, may_be_closed=True), after_seq, limit)
+    return _fitting(context.events.page(resolve_run_id(context, run_id, may_be_closed=True), after_seq, limit))
+
+
+def watch_events(
+    context: Context, run_id: str, after_seq: int | None, is_wanted: Callable[[], bool]
+) -> Iterator[Update]:
+    """The first update comes at once. With no `after_seq`, it begins at the ledger's end."""
+    feed, newest = context.feed, context.events.last_seq()
+    if len(feed.readers) >= MAX_STREAMS:
+        raise BadInput(f"{MAX_STREAMS} streams are open already")
+    # A position past the end is one in a ledger that has been removed.
+    seq = newest if after_seq is None else after_seq if after_seq <= newest else 0
+    files_seen = None
+    feed.readers.add(is_wanted)
+    try:
+        while not feed.is_closed:
+            seen = feed.versions
+            events = _fitting(context.events.page(run_id, seq, _PAGE_EVENTS))
+            seq = events[-1].seq if events else seq
+            if events or seen.files != files_seen:
+                yield Update(events, seq, files_changed=seen.files != files_seen)
+            files_seen = seen.files
+            if not events and not feed.wait(seen, is_wanted):
+                return
+    finally:
+        feed.readers.discard(is_wanted)
+
+
+def output_of(context: Context, event_id: str) -> str:
+    event = context.events.get(event_id)
+    if event is None:
+        raise NotFound(f"there is no event {event_id[:64]!r}")
+    blob = event.data(dict[str, object]).get("outputBlob") if event.origin is Origin.FACT else None
+    return (context.blobs.get(blob) or b"").decode() if isinstance(blob, str) else ""
+
+
+def _fitting(events: list[Event]) -> list[Event]:
     sizes_before = accumulate((len(event.data_json.encode()) for event in events), initial=0)
     return [event for event, size in zip(events, sizes_before, strict=False) if size < _PAGE_BYTES]

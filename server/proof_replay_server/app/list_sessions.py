@@ -1,5 +1,7 @@
 """Use cases: one session, or a page of them. A run that `start` opened is a session of its own."""
 
+from msgspec.structs import replace
+
 from proof_replay_server.agents.adapters import PROVIDERS
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.ingest import collect_spool
@@ -37,3 +39,9 @@ def _events_of(context: Context, sampler: TokenSampler, session_id: str) -> list
         return context.sessions.events_of(session_id)
     events = context.events.facts(session_id.replace("session_", "run_", 1))
     return events if events and events[0].data(TaskStarted).cycle is None else []
+
+
+def in_brief(session: Session, run_id: str) -> Session:
+    """With only that run's cycle, and without its long lists."""
+    cycles = [replace(cycle, hooks=[], interactions=[]) for cycle in session.cycles if cycle.run_id == run_id]
+    return replace(session, cycles=cycles)

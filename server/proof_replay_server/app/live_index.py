@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from proof_replay_server.app.change_feed import ChangeFeed
 from proof_replay_server.graph.code_graph import CodeGraph
 from proof_replay_server.model.config import Config
 from proof_replay_server.model.errors import BadConfig
@@ -26,7 +27,8 @@ _RULE_FILES = (".gitignore", "package.json")
 
 
 class LiveIndex:
-    def __init__(self, state: StateFolder, scanner: Scanner, graph: CodeGraph) -> None:
+    def __init__(self, state: StateFolder, scanner: Scanner, graph: CodeGraph, feed: ChangeFeed) -> None:
+        self._feed = feed
         self._state = state
         self._scanner = scanner
         # Use it only inside `current`, but for counts.
@@ -84,12 +86,14 @@ class LiveIndex:
             dirty, self._dirty = self._dirty, set()
         try:
             delta = self._changes_at(dirty)
-            self.graph.apply(self._changes_anywhere() if delta is None else delta)
+            delta = self._changes_anywhere() if delta is None else delta
+            self.graph.apply(delta)
         except Exception:
             with self._dirty_lock:
                 self._dirty.add(WHOLE_TREE)
             raise
         self.is_ready = True
+        self._feed.note(files=int(bool(delta)))
 
     def _changes_at(self, dirty: set[str]) -> Delta | None:
         """None if the whole tree must be read."""

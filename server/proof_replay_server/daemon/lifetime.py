@@ -58,6 +58,7 @@ def serve(state: StateFolder, lock: WorkspaceLock, on_ready: Callable[[], None])
     finally:
         if lock.is_in_place():
             state.address.unlink(missing_ok=True)
+        context.feed.close()
         relay.stop()
         sampler.stop()
         server.stop(_GRACE_SECONDS).wait()

@@ -11,6 +11,7 @@ from proof_replay_server.model.graph import Node, Subgraph
 
 EDGE_KINDS = ("contains", "imports", "calls", "handles", "requests", "uses-data", "depends-on")
 _CONTROL = ("calls", "handles", "requests")
+_DOWNSTREAM = ("handles", "calls", "uses-data")
 MOST_NODES = 2000
 _PAGE_ITEMS = 10_000
 
@@ -80,8 +81,13 @@ def routes(view: View, text: str, *, downstream: bool) -> Subgraph:
         n for path in view.graph.routes().by_file for n in view.routes_in(path) if text.casefold() in n.label.casefold()
     ]
     if downstream:
-        return walk(view, found, ("handles", "calls", "uses-data"), "out", MOST_NODES, with_callbacks=True)
+        return walk(view, found, _DOWNSTREAM, "out", MOST_NODES, with_callbacks=True)
     return walk(view, found, ("handles",), "out", 1, most_nodes=len(found) * 10 + MOST_NODES)
+
+
+def downstream_of(view: View, target: str, most_nodes: int) -> Subgraph:
+    starts = find_nodes(view, target)
+    return walk(view, starts, _DOWNSTREAM, "out", MOST_NODES, most_nodes=most_nodes, with_callbacks=True)
 
 
 def walk(

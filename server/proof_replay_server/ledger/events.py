@@ -1,7 +1,7 @@
 """Appending and reading events."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -21,20 +21,29 @@ def timestamp_now() -> str:
 
 
 class EventLog:
-    def __init__(self, database: LedgerDatabase) -> None:
+    def __init__(self, database: LedgerDatabase, on_append: Callable[[], None] = lambda: None) -> None:
         self._database = database
+        self._on_append = on_append
 
     def append(self, *events: NewEvent) -> list[Event]:
         """Store all of the events or none. They are on disk when this returns."""
         with self._database.transaction() as db:
-            return [self._stored_already(event) or _insert(db, event) for event in events]
+            stored = [self._stored_already(event) or _insert(db, event) for event in events]
+        self._on_append()
+        return stored
+
+    def last_seq(self) -> int:
+        with self._database.transaction() as db:
+            return _last_seq(db)
 
     def get(self, event_id: str) -> Event | None:
         rows = self._select("id = ?", [event_id])
         return _event(rows[0]) if rows else None
 
     def page(self, run_id: str, after_seq: int, limit: int) -> list[Event]:
-        rows = self._select("run_id = ? AND seq > ? ORDER BY seq LIMIT ?", [run_id, after_seq, limit])
+        """With no `run_id`, of the whole ledger."""
+        run = "run_id = ?" if run_id else "'' = ?"
+        rows = self._select(f"{run} AND seq > ? ORDER BY seq LIMIT ?", [run_id, after_seq, limit])
         return [_event(row) for row in rows]
 
     def verified_facts(self, run_id: str) -> list[Event]:
@@ -70,6 +79,12 @@ class EventLog:
         with self._database.transaction() as db:
             return db.execute(query, [EventType.SESSION_STARTED, EventType.TASK_STARTED, after_seq, limit]).fetchall()
 
+    def run_openings(self, before_seq: int, limit: int) -> list[Event]:
+        """The first event of each run, newest first."""
+        newest = "SELECT seq FROM events INDEXED BY facts_by_type WHERE origin = 'fact' AND type = ? AND seq < ?"
+        condition = f"seq IN ({newest} ORDER BY seq DESC LIMIT ?) ORDER BY seq DESC"
+        return [_event(row) for row in self._select(condition, [EventType.TASK_STARTED, before_seq, limit])]
+
     def newest_run(self, *, open_only: bool) -> str | None:
         """A run is open unless its latest `finish` passed, or it is a prompt cycle that has closed."""
         latest = "coalesce((SELECT max(seq) FROM events WHERE origin = 'fact' AND type = ? AND run_id = run.run_id), 0)"
@@ -94,9 +109,8 @@ class EventLog:
 
 
 def _insert(db: Database, event: NewEvent) -> Event:
-    (seq,) = db.execute("SELECT coalesce(max(seq), 0) + 1 FROM events").fetchone()
     columns = [
-        seq,
+        _last_seq(db) + 1,
         event.id,
         EVENT_SCHEMA_VERSION,
         timestamp_now(),
@@ -111,6 +125,10 @@ def _insert(db: Database, event: NewEvent) -> Event:
     db.execute(f"INSERT INTO events ({_COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
     db.execute("INSERT OR REPLACE INTO chain_heads VALUES (?, ?)", [event.run_id, row[-1]])
     return _event(row)
+
+
+def _last_seq(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(seq), 0) FROM events").fetchone()[0])
 
 
 def _head(db: Database, run_id: str) -> str:

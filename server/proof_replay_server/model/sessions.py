@@ -150,3 +150,15 @@ class Session(Struct, kw_only=True):
     tokens: Tokens
     alerts: list[TokenAlert] = []
     cycles: list[PromptCycle] = []
+
+
+class RunSummary(Struct, kw_only=True):
+    run_id: str
+    session_id: str
+    provider: str
+    prompt: str
+    started_at: str
+    seq: int
+    is_open: bool
+    standing: str
+    closed_seq: int

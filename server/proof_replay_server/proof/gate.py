@@ -19,14 +19,11 @@ def decide(facts: GateFacts, policy: StopPolicy, read_command: ReadCommand) -> G
     if not facts.changed:
         return GateDecision(known_failures=known_failures)
 
-    fresh = [check for check in facts.checks if check.is_fresh]
-    failures = standing_failures(fresh)
-    new_failures = [failure for failure in failures if not signatures([failure]) <= facts.known_failures]
-    unexecuted = bool(facts.unexecuted) and not _may_have_run_unseen(fresh)
+    fresh, failures, new_failures, unexecuted = _situation(facts)
     reply = Reply([], []) if facts.reply is None else read_reply(facts.reply)
     lines = judge_lines(reply.proof or [], facts, read_command)
     contradicted = [line for line in lines if line.state == CONTRADICTED]
-    gaps = _gaps(facts, fresh, failures, new_failures, unexecuted)
+    gaps = gaps_of(facts)
 
     reasons: dict[Rule, str] = {}
     if not reply.not_verified:
@@ -61,6 +58,14 @@ def decide(facts: GateFacts, policy: StopPolicy, read_command: ReadCommand) -> G
     )
 
 
+def _situation(facts: GateFacts) -> tuple[list[CheckRun], list[CheckRun], list[CheckRun], bool]:
+    """The fresh checks, those that fail, those that newly do, and whether changed code never ran."""
+    fresh = [check for check in facts.checks if check.is_fresh]
+    failures = standing_failures(fresh)
+    new_failures = [failure for failure in failures if not signatures([failure]) <= facts.known_failures]
+    return fresh, failures, new_failures, bool(facts.unexecuted) and not _may_have_run_unseen(fresh)
+
+
 def _may_have_run_unseen(fresh: list[CheckRun]) -> bool:
     """Cypress or Bun, say, beside a runner that was recorded."""
     return any(
@@ -68,10 +73,9 @@ def _may_have_run_unseen(fresh: list[CheckRun]) -> bool:
     )
 
 
-def _gaps(
-    facts: GateFacts, fresh: list[CheckRun], failures: list[CheckRun], new_failures: list[CheckRun], unexecuted: bool
-) -> list[str]:
+def gaps_of(facts: GateFacts) -> list[str]:
     """What keeps the change from being checked, whatever the policy lets through."""
+    fresh, failures, new_failures, unexecuted = _situation(facts)
     if not fresh:
         return [f"no check has run on {some(facts.changed)}"]
     gaps = [f"{gate_text.name_of(failure)} fails" for failure in new_failures]

@@ -1,8 +1,11 @@
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
+from msgspec import json
+
 from proof_replay_server.app.context import Context
 from proof_replay_server.rpc.errors import rpc
+from proof_replay_server.workspace.config_file import read_config
 from proof_replay_stubs import daemon_pb2 as pb
 from proof_replay_stubs.daemon_pb2_grpc import DaemonServicer
 
@@ -18,6 +21,7 @@ class Identity:
 
 class DaemonService(DaemonServicer):
     def __init__(self, context: Context, identity: Identity, stop: Callable[[], None]) -> None:
+        self._context = context
         self._live = context.live
         self._identity = identity
         self._stop = stop
@@ -32,6 +36,10 @@ class DaemonService(DaemonServicer):
             functions=sum(summary.functions for summary in list(graph.files.values())),
             files_to_index=len(graph.index.pending),
         )
+
+    @rpc
+    def GetConfig(self, _: pb.GetConfigRequest) -> pb.GetConfigResponse:
+        return pb.GetConfigResponse(config_json=json.encode(read_config(self._context.state.config)[0]).decode())
 
     @rpc
     def Stop(self, _: pb.StopRequest) -> pb.StopResponse:

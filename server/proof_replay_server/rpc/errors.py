@@ -1,7 +1,8 @@
 """Turns the errors of a use case into gRPC statuses."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import TypeVar
 
@@ -29,19 +30,28 @@ _CODES = {
 def rpc(method: Callable[[Self, Request], Response]) -> Callable[[Self, Request, grpc.ServicerContext], Response]:
     @wraps(method)
     def handle(self: Self, request: Request, call: grpc.ServicerContext) -> Response:
-        try:
+        with explained(call, method.__name__):
             return method(self, request)
-        except errors.ProofReplayError as error:
-            failure = error
-        except OSError as error:
-            failure = errors.StorageFailed(str(error))
-        except grpc.RpcError:
-            # The client went away in mid-stream.
-            raise
-        except Exception as error:
-            log.exception("%s failed", method.__name__)
-            failure = errors.ProofReplayError(f"the daemon failed ({error!r}): see `proof-replay daemon logs`")
-        call.set_trailing_metadata(((SLUG_KEY, failure.slug),))
-        return call.abort(_CODES.get(type(failure), grpc.StatusCode.INTERNAL), str(failure)[:_MESSAGE_LENGTH])
 
     return handle
+
+
+@contextmanager
+def explained(call: grpc.ServicerContext, name: str) -> Iterator[None]:
+    """For a method that streams its replies."""
+    try:
+        yield
+    except errors.ProofReplayError as error:
+        failure = error
+    except OSError as error:
+        failure = errors.StorageFailed(str(error))
+    except grpc.RpcError:
+        # The client went away in mid-stream.
+        raise
+    except Exception as error:
+        log.exception("%s failed", name)
+        failure = errors.ProofReplayError(f"the daemon failed ({error!r}): see `proof-replay daemon logs`")
+    else:
+        return
+    call.set_trailing_metadata(((SLUG_KEY, failure.slug),))
+    call.abort(_CODES.get(type(failure), grpc.StatusCode.INTERNAL), str(failure)[:_MESSAGE_LENGTH])

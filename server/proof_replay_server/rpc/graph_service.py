@@ -2,6 +2,7 @@ from proof_replay_server.app.context import Context
 from proof_replay_server.app.graph_queries import affected_tests, current_view
 from proof_replay_server.app.scan import scan
 from proof_replay_server.graph import queries
+from proof_replay_server.graph.overview import project_map, projects_map
 from proof_replay_server.model.errors import BadInput
 from proof_replay_server.model.graph import Subgraph
 from proof_replay_server.rpc.errors import rpc
@@ -33,7 +34,21 @@ class GraphService(GraphServicer):
     @rpc
     def GetNodes(self, request: pb.GetNodesRequest) -> pb.GetNodesResponse:
         with current_view(self._context) as view:
-            return pb.GetNodesResponse(graph=fields_of(Subgraph(queries.find_nodes(view, request.target))))
+            named = queries.find_nodes(view, request.target) if request.target or not request.ids else []
+            nodes = [*named, *filter(None, map(view.node, request.ids[: queries.MOST_NODES]))]
+        return pb.GetNodesResponse(graph=fields_of(Subgraph(nodes)))
+
+    @rpc
+    def GetMap(self, request: pb.GetMapRequest) -> pb.GetMapResponse:
+        with current_view(self._context) as view:
+            found = project_map(view, request.project_id) if request.project_id else projects_map(view)
+        return pb.GetMapResponse(graph=fields_of(found))
+
+    @rpc
+    def GetDownstream(self, request: pb.GetDownstreamRequest) -> pb.GetDownstreamResponse:
+        with current_view(self._context) as view:
+            found = queries.downstream_of(view, request.target, _bounded(request.limit, queries.MOST_NODES))
+        return pb.GetDownstreamResponse(graph=fields_of(found))
 
     @rpc
     def ListCallers(self, request: pb.ListCallersRequest) -> pb.ListCallersResponse:

@@ -1,4 +1,6 @@
 from proof_replay_server.app.context import Context
+from proof_replay_server.app.marks import current_marks
+from proof_replay_server.app.proof_draft import drafted_proof
 from proof_replay_server.app.report import build_report
 from proof_replay_server.app.start_from_base import start_from_base
 from proof_replay_server.app.start_run import start_run
@@ -43,3 +45,11 @@ class ProofService(ProofServicer):
     def GetReport(self, request: pb.GetReportRequest) -> pb.GetReportResponse:
         report = build_report(self._context, request.run_id, with_prompts=request.with_prompts, at_seq=request.at_seq)
         return pb.GetReportResponse(report=fields_of(report))
+
+    @rpc
+    def GetMarks(self, request: pb.GetMarksRequest) -> pb.GetMarksResponse:
+        return pb.GetMarksResponse(**fields_of(current_marks(self._context, request.run_id)))
+
+    @rpc
+    def DraftProof(self, request: pb.DraftProofRequest) -> pb.DraftProofResponse:
+        return pb.DraftProofResponse(markdown=drafted_proof(self._context, request.run_id))

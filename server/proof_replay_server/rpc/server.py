@@ -10,7 +10,7 @@ from grpc_reflection.v1alpha import reflection
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.hooks import HookHandler
 from proof_replay_server.app.token_sampler import TokenSampler
-from proof_replay_server.model.limits import MAX_HOOK_BYTES, MIB
+from proof_replay_server.model.limits import MAX_HOOK_BYTES, MAX_STREAMS, MIB
 from proof_replay_server.rpc.challenges_service import ChallengesService
 from proof_replay_server.rpc.daemon_service import DaemonService, Identity
 from proof_replay_server.rpc.evidence_service import EvidenceService
@@ -34,7 +34,8 @@ _SERVICES = [
     f"proof_replay.v1.{name}"
     for name in ("Challenges", "Daemon", "Evidence", "Graph", "Hooks", "Ledger", "Proof", "Sessions")
 ]
-_THREADS = 16
+# Each open stream holds one.
+_THREADS = 16 + MAX_STREAMS
 
 
 def build_server(

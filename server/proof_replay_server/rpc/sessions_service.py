@@ -1,6 +1,7 @@
 from proof_replay_server.app.attachment import attach, detach
 from proof_replay_server.app.context import Context
-from proof_replay_server.app.list_sessions import get_session, list_sessions
+from proof_replay_server.app.list_runs import list_runs
+from proof_replay_server.app.list_sessions import get_session, in_brief, list_sessions
 from proof_replay_server.app.token_sampler import TokenSampler
 from proof_replay_server.rpc.errors import rpc
 from proof_replay_server.rpc.messages import fields_of
@@ -20,7 +21,13 @@ class SessionsService(SessionsServicer):
 
     @rpc
     def GetSession(self, request: pb.GetSessionRequest) -> pb.GetSessionResponse:
-        return pb.GetSessionResponse(session=fields_of(get_session(self._context, self._sampler, request.session_id)))
+        session = get_session(self._context, self._sampler, request.session_id)
+        session = in_brief(session, request.brief_for_run_id) if request.brief_for_run_id else session
+        return pb.GetSessionResponse(session=fields_of(session))
+
+    @rpc
+    def ListRuns(self, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
+        return pb.ListRunsResponse(runs=fields_of(list_runs(self._context, request.before_seq)))
 
     @rpc
     def Attach(self, request: pb.AttachRequest) -> pb.AttachResponse:

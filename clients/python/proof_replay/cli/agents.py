@@ -12,7 +12,7 @@ from proof_replay.cli.options import json_option, root_option
 from proof_replay.cli.output import styled, warn
 from proof_replay.conversion import to_json
 from proof_replay.errors import ProofReplayError
-from proof_replay.installers.agents import AGENTS, Agent
+from proof_replay.installers.agents import AGENTS, CLAUDE, Agent
 from proof_replay.wording import one_line
 from proof_replay.workspace import Workspace
 
@@ -27,13 +27,16 @@ def _commands_for(agent: Agent) -> click.Group:
 
     @group.command()
     @root_option
-    def install(root: str | None) -> None:
+    def install(root: str | None, with_mcp: bool = False) -> None:
         """Add the hooks, the recorder and the prove-it skill to this project's settings."""
         workspace = Workspace(root)
         installation = _installation(agent, workspace)
-        _report(installation, installation.install(), "Already installed.")
+        _report(installation, installation.install(with_mcp=with_mcp), "Already installed.")
         workspace.start_daemon()
         click.echo(f"Next: {agent.next_step}", err=True)
+
+    if agent is CLAUDE:
+        click.option("--mcp", "with_mcp", is_flag=True, help="Also register the MCP server in .mcp.json.")(install)
 
     @group.command()
     @click.option("--prompt", required=True, metavar="TEXT", help="What the task is.")

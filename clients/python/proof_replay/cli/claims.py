@@ -1,6 +1,5 @@
 """diagnose, change and event: things said, which are recorded and never counted."""
 
-import json
 import os
 
 import click
@@ -17,7 +16,7 @@ from proof_replay.workspace import Workspace
 @root_option
 def diagnose(summary: str, node_ids: tuple[str, ...], run_id: str, root: str | None) -> None:
     """Record a diagnosis, and print the event's id."""
-    data = json.dumps({"summary": summary}, ensure_ascii=False)
+    data = {"summary": summary}
     click.echo(Workspace(root).append_event("diagnosis.recorded", data, run_id=run_id, node_ids=node_ids).id)
 
 
@@ -32,7 +31,7 @@ def change(run_id: str, root: str | None, files: tuple[str, ...]) -> None:
     for path in paths:
         if path.split(os.sep)[0] == os.pardir:
             raise ProofReplayError(f"{path} is outside the workspace", "bad-input")
-    data = json.dumps({"files": paths}, ensure_ascii=False)
+    data = {"files": paths}
     click.echo(workspace.append_event("file.changed", data, run_id=run_id, status="changed").id)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from proof_replay.cli.options import port_option
 from proof_replay.cli.output import styled
 from proof_replay.errors import ProofReplayError
 from proof_replay.workspace import Workspace
@@ -19,12 +20,11 @@ _TEST = ("test", "--", "node", "--test", "--test-reporter=dot")
 
 
 @click.command()
-# The npm tool's scripts pass these.
-@click.option("--no-serve", is_flag=True, hidden=True, expose_value=False)
-@click.option("--port", type=int, hidden=True, expose_value=False)
+@click.option("--no-serve", is_flag=True, help="End without the dashboard.")
+@port_option
 @click.option("--root", metavar="PATH", help="An empty or new folder for the project. Default: a scratch folder.")
-def demo(root: str | None) -> None:
-    """Fix a real bug in a scratch project: red, blocked, then proven."""
+def demo(no_serve: bool, port: int, root: str | None) -> None:
+    """Fix a real bug in a scratch project: red, blocked, then proven. Then serve its dashboard."""
     if not shutil.which("node"):
         raise ProofReplayError("the demo needs Node 20 or later on PATH", "command-not-run")
     is_free = root is not None and not any(Path(root).glob("*"))
@@ -32,9 +32,15 @@ def demo(root: str | None) -> None:
     shutil.copytree(_FILES / "project", folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     try:
         _tell_story(folder)
+        click.echo(f"\nThe project and its ledger are in {folder}.")
+        if no_serve:
+            click.echo(f"To open the dashboard: {shlex.join([sys.argv[0], 'serve', '--root', str(folder)])}")
+        else:
+            from proof_replay.web.server import serve_dashboard
+
+            serve_dashboard(Workspace(folder), port, needs_token=True, opens_browser=True)
     finally:
         Workspace(folder).stop_daemon()
-    click.echo(f"\nThe project and its ledger are in {folder}. Try `proof-replay replay` there.")
 
 
 def _tell_story(folder: Path) -> None:

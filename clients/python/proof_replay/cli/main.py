@@ -17,8 +17,10 @@ from proof_replay.cli import (
     replay,
     review,
     runs,
+    servers,
     sessions,
     setup,
+    status,
 )
 from proof_replay.cli.output import complain
 from proof_replay.errors import ProofReplayError
@@ -31,8 +33,8 @@ def cli() -> None:
 
 
 for _command in (
-    *(setup.init, setup.scan, runs.start, runs.test, runs.status, runs.finish, challenge.challenge),
-    *(review.report, review.verify),
+    *(setup.init, setup.scan, runs.start, runs.test, status.status, runs.finish, challenge.challenge),
+    *(review.report, review.verify, servers.serve, servers.lsp, servers.mcp),
     *(claims.diagnose, claims.change, claims.event, replay.replay, coverage.coverage, daemon.daemon, demo.demo),
     *(*agents.groups, agents.doctor, agents.hook, sessions.sessions, sessions.session, graph.graph),
 ):

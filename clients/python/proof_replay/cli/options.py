@@ -25,3 +25,6 @@ budget_option = click.option(
     metavar="SECONDS",
     help="Begin no mutant after this much time has gone on them.",
 )
+port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), default=4177, show_default=True, help="0 picks a free one."
+)

@@ -14,7 +14,6 @@ from proof_replay.cli.runs import NOT_PROVEN
 from proof_replay.conversion import to_json
 from proof_replay.errors import ProofReplayError
 from proof_replay.launcher import is_serving
-from proof_replay.recording import run_tests
 from proof_replay.reports.github import annotations
 from proof_replay.reports.html import html_report
 from proof_replay.reports.markdown import markdown_report
@@ -88,7 +87,7 @@ def _test_and_challenge(
     workspace: Workspace, run_id: str, command: tuple[str, ...], cwd: Path, *, mutate: bool, budget: float
 ) -> str:
     """Gives why the challenge could not tell, where the tests themselves pass."""
-    recorded = run_tests(workspace.root, command, cwd, run_id=run_id, stage="verify", stdout=sys.stderr.fileno())
+    recorded = workspace.run_tests(command, cwd=cwd, run_id=run_id, stage="verify", stdout=sys.stderr.fileno())
     if recorded.exit_code < 0:
         raise ProofReplayError("the test command was killed", "command-not-run")
     warn(dict.fromkeys(warning for test_run in recorded.test_runs for warning in test_run.warnings))

@@ -12,7 +12,6 @@ from proof_replay.cli.options import json_option, root_option, run_option
 from proof_replay.cli.output import complain, warn
 from proof_replay.cli.verdict_text import verdict_text
 from proof_replay.conversion import to_json
-from proof_replay.recording import run_tests
 from proof_replay.workspace import Workspace
 
 NOT_PROVEN = 2
@@ -36,7 +35,7 @@ def start(prompt: str, root: str | None) -> None:
 def test(stage: str, run_id: str, root: str | None, command: tuple[str, ...]) -> None:
     """Run a test command and record it. Its output and exit code stay as they are."""
     workspace = Workspace(root)
-    recorded = run_tests(workspace.root, command, workspace.root if root else Path.cwd(), run_id=run_id, stage=stage)
+    recorded = workspace.run_tests(command, cwd="" if root else Path.cwd(), run_id=run_id, stage=stage)
     warn(dict.fromkeys(warning for test_run in recorded.test_runs for warning in test_run.warnings))
     if recorded.delivery_problem:
         warn([f"the recording is not stored yet: {recorded.delivery_problem}"])
@@ -49,16 +48,6 @@ def test(stage: str, run_id: str, root: str | None, command: tuple[str, ...]) ->
             signal.signal(-recorded.exit_code, signal.SIG_DFL)
         os.kill(os.getpid(), -recorded.exit_code)
     sys.exit(recorded.exit_code)
-
-
-@click.command()
-@json_option
-@run_option
-@root_option
-def status(as_json: bool, run_id: str, root: str | None) -> None:
-    """Print the verdict on the files as they are now. The run stays open."""
-    verdict = Workspace(root).evaluate(run_id)
-    click.echo(to_json(verdict) if as_json else verdict_text(verdict))
 
 
 @click.command()

@@ -7,6 +7,7 @@ from proof_replay.installers import shell_environments as environments
 from proof_replay.installers.agents import CLAUDE, CODEX, Agent
 from proof_replay.installers.hook_entries import add_hooks, remove_hooks
 from proof_replay.installers.launchers import Launchers
+from proof_replay.installers.mcp_entry import with_server, without_server
 from proof_replay.installers.settings_files import (
     JsonObject,
     is_tracked,
@@ -32,7 +33,7 @@ class Installation:
         self.skill_file = root / agent.skills_folder / "prove-it" / "SKILL.md"
         self.warnings: list[str] = []
 
-    def install(self, *, for_running_session: bool = False) -> list[Path]:
+    def install(self, *, for_running_session: bool = False, with_mcp: bool = False) -> list[Path]:
         """The files that have changed."""
         settings = read_json(self.hooks_file)
         add_hooks(settings, self.agent, self.launchers.hook_command(self.agent.name), self.hooks_file)
@@ -42,7 +43,7 @@ class Installation:
         if obstacle:
             self.warnings.append(obstacle)
         change = environments.adding(self.launchers.node_option) if wants_environment and not obstacle else None
-        texts = self._texts(settings, change)
+        texts = self._texts(settings, change) | (with_server(self.root) if with_mcp else {})
         if self._has_own_skill():
             self.warnings.append(f"{self.skill_file} is not ours, and was kept")
         else:
@@ -62,7 +63,9 @@ class Installation:
         """The launchers stay: a shell that is still open names them."""
         settings = read_json(self.hooks_file)
         remove_hooks(settings, self.hooks_file)
-        texts = self._texts(settings, environments.removing)
+        texts = self._texts(settings, environments.removing) | (
+            without_server(self.root) if self.agent is CLAUDE else {}
+        )
         changed = self._write(texts if self._has_own_skill() else texts | {self.skill_file: ""})
         for folder in self.skill_file.relative_to(self.root).parents[:-1]:
             with suppress(OSError):

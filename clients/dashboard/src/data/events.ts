@@ -1,0 +1,52 @@
+import { call, Ledger } from "./api";
+import type { Event } from "./api";
+import { useQuery } from "./useQuery";
+
+/** A claim's data may be anything, so these fields are read only from facts. */
+export interface Facts {
+  agentId?: string;
+  command?: string;
+  diff?: string;
+  error?: string;
+  exitCode?: number | null;
+  files?: string[];
+  increase?: Record<string, number>;
+  message?: string;
+  reply?: string;
+  testRuns?: { summary: { id: string; runner: string; passed: number; failed: number; skipped: number } }[];
+}
+
+export interface Entry {
+  event: Event;
+  seq: number;
+  summary: string;
+  facts: Facts;
+}
+
+const NONE: Entry[] = [];
+
+function entryOf(event: Event): Entry {
+  const data = JSON.parse(event.dataJson) as Record<string, unknown>;
+  const summary = ["summary", "command", "prompt", "reason", "files"].map((key) => data[key]).find(Boolean) ?? "";
+  const text = Array.isArray(summary) && event.origin === "fact" ? summary.join(", ") : summary;
+  return {
+    event,
+    seq: Number(event.seq),
+    summary: typeof text === "string" ? text : JSON.stringify(text),
+    facts: event.origin === "fact" ? data : {},
+  };
+}
+
+/** The stream only says when to ask for what follows the last event, so none is missed or doubled. */
+export function useEvents(runId: string | undefined, revision: number): Entry[] {
+  async function more(known: Entry[] = NONE) {
+    for (;;) {
+      const { events } = await call(Ledger.method.listEvents, { runId, afterSeq: known.at(-1)?.event.seq });
+      known = events.length ? known.concat(events.map(entryOf)) : known;
+      // A full page is 500 events, or fewer that fill 2 MiB.
+      if (events.length < 500 && events.reduce((size, event) => size + event.dataJson.length, 0) < 500_000)
+        return known;
+    }
+  }
+  return useQuery(runId, revision, more, false).data ?? NONE;
+}

@@ -1,0 +1,100 @@
+import { lazy, Suspense, useState } from "react";
+import { call, Proof, Sessions } from "../data/api";
+import type { RunSummary } from "../data/api";
+import { useEvents } from "../data/events";
+import { linkTo, usePlace } from "../data/place";
+import { useLive } from "../data/useLive";
+import { useQuery } from "../data/useQuery";
+import { EvidenceView } from "../evidence/EvidenceView";
+import { Header } from "./Header";
+import { Empty, Waiting } from "./parts";
+import { Sidebar } from "./Sidebar";
+import { TokenAlerts } from "./TokenAlerts";
+
+// The canvases are most of the code, and the first view needs none of it.
+const MentalModel = lazy(() => import("../views/MentalModel"));
+const Scenario = lazy(() => import("../views/Scenario"));
+const Routes = lazy(() => import("../views/Routes"));
+
+const VIEWS = { evidence: "Evidence", model: "Mental model", scenario: "Live scenario", routes: "Routes" };
+const RUNS_PER_PAGE = 50;
+
+async function loadRuns(pages: number, wanted?: string) {
+  const runs: RunSummary[] = [];
+  for (let page = 0; page < pages || (wanted && !runs.some((run) => run.runId === wanted)); page++) {
+    const found = (await call(Sessions.method.listRuns, { beforeSeq: runs.at(-1)?.seq })).runs;
+    runs.push(...found);
+    if (found.length < RUNS_PER_PAGE) return { runs, hasMore: false };
+  }
+  return { runs, hasMore: true };
+}
+
+export function App() {
+  const place = usePlace();
+  const live = useLive();
+  const [pages, setPages] = useState(1);
+  const listed = useQuery("runs", `${live.runs} ${pages} ${place.run}`, () => loadRuns(pages, place.run));
+  const runs = listed.data?.runs ?? [];
+  const run = place.run ? runs.find((own) => own.runId === place.run) : runs[0];
+  const runId = run?.runId;
+
+  // A closed run is shown as it stood at its end, whatever has become of the files.
+  const atSeq = Number(place.at) > 0 ? BigInt(Math.floor(Number(place.at))) : (run?.closedSeq ?? 0n);
+  const report = useQuery(runId, atSeq ? `${atSeq} ${live.runs}` : live.verdict, async () => {
+    return (await call(Proof.method.getReport, { runId, atSeq, withPrompts: true })).report;
+  });
+  // The verdict comes first: a long session takes the daemon a while.
+  const restKey = report.data || report.error ? runId : undefined;
+  const entries = useEvents(restKey, live.events);
+  const session = useQuery(restKey, live.session, async () => {
+    return (await call(Sessions.method.getSession, { sessionId: run?.sessionId, briefForRunId: runId })).session;
+  }).data;
+  const cycle = session?.cycles[0];
+
+  const view = place.view && place.view in VIEWS ? place.view : runs.length || !listed.data ? "evidence" : "model";
+  function body() {
+    if (view === "model") return <MentalModel revision={live.graph} report={report.data} />;
+    if (view === "routes") return <Routes revision={live.graph} report={report.data} />;
+    if (!listed.data) return <Waiting query={listed} />;
+    if (!run) {
+      return (
+        <Empty title={place.run ? "There is no such run" : "No run yet"}>
+          Open one with <code>proof-replay start --prompt "the task"</code>, or run{" "}
+          <code>proof-replay claude install</code> and prompt your agent.
+        </Empty>
+      );
+    }
+    if (view === "scenario") {
+      return cycle ? (
+        <Scenario key={runId} cycle={cycle} entries={entries} report={report.data} />
+      ) : (
+        <Waiting query={{}} />
+      );
+    }
+    return report.data ? <EvidenceView report={report.data} entries={entries} run={run} /> : <Waiting query={report} />;
+  }
+
+  return (
+    <div className="app">
+      <Header run={run} verdict={report.data?.verdict} tokens={session?.tokens} isConnected={live.isConnected}>
+        <TokenAlerts alerts={[...(session?.alerts ?? []), ...live.alerts]} />
+      </Header>
+      <Sidebar
+        runs={runs}
+        run={run}
+        cycle={cycle}
+        onMore={listed.data?.hasMore ? () => setPages(pages + 1) : undefined}
+      />
+      <main>
+        <nav className="tabs" aria-label="Views">
+          {Object.entries(VIEWS).map(([id, title]) => (
+            <a key={id} href={linkTo({ view: id, run: place.run })} aria-current={id === view ? "page" : undefined}>
+              {title}
+            </a>
+          ))}
+        </nav>
+        <Suspense fallback={<Waiting query={{}} />}>{body()}</Suspense>
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,63 @@
+import type { ReactNode } from "react";
+import type { Verdict } from "../data/api";
+import type { Query } from "../data/useQuery";
+
+export type Tone = "good" | "bad" | "warn" | "plain";
+
+const SIGNS = { good: "✓", bad: "✗", warn: "!", plain: "·" };
+const GOOD = ["proven", "checked", "passed", "completed", "confirmed", "executed"];
+const BAD = ["failed", "blocked", "contradicted", "missed", "not_executed"];
+const WARN = ["unverified", "interrupted", "unchecked", "not_measured"];
+
+export function toneOf(word: string): Tone {
+  return GOOD.includes(word) ? "good" : BAD.includes(word) ? "bad" : WARN.includes(word) ? "warn" : "plain";
+}
+
+/** A sign and a word, so that colour never stands alone. */
+export function Badge({ tone, children }: { tone: Tone; children: ReactNode }) {
+  return (
+    <span className={`badge ${tone}`}>
+      <span aria-hidden>{SIGNS[tone]}</span> {children}
+    </span>
+  );
+}
+
+export function Status({ word }: { word: string }) {
+  return <Badge tone={toneOf(word)}>{word}</Badge>;
+}
+
+export function Headline({ verdict }: { verdict: Verdict }) {
+  if (!verdict.passed) return <Badge tone="bad">NOT PROVEN</Badge>;
+  if (!verdict.proven) return <Badge tone="warn">PASSED a lowered policy</Badge>;
+  return <Badge tone="good">{verdict.exceptions.length ? "PROVEN with exceptions" : "PROVEN"}</Badge>;
+}
+
+/** The daemon puts commands between backticks. */
+export function Sentence({ text }: { text: string }) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <h2>{title}</h2>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Waiting({ query }: { query: Query<unknown> }) {
+  return <Empty title={query.error ? "This cannot be shown" : "Loading…"}>{query.error}</Empty>;
+}
+
+export function Code({ children }: { children: ReactNode }) {
+  return (
+    <pre className="output" tabIndex={0}>
+      {children}
+    </pre>
+  );
+}
+
+export function timeOf(timestamp: string): string {
+  return new Date(timestamp).toLocaleTimeString([], { hour12: false });
+}

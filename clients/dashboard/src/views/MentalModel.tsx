@@ -1,0 +1,74 @@
+import { useMemo, useState } from "react";
+import { Canvas } from "../canvas/Canvas";
+import { pictureOf } from "../canvas/picture";
+import { call, Graph } from "../data/api";
+import type { Report } from "../data/api";
+import { select, usePlace } from "../data/place";
+import { useQuery } from "../data/useQuery";
+import { Waiting } from "../shell/parts";
+
+const NEIGHBOURS = 25;
+
+/** A project opens to a sample of its nodes, and anything else to its neighbours. */
+async function expansionOf(id: string) {
+  const reply = id.startsWith("project:")
+    ? call(Graph.method.getMap, { projectId: id })
+    : call(Graph.method.getNeighbourhood, { target: id, limit: NEIGHBOURS });
+  // It may have been deleted since.
+  return (await reply.catch(() => undefined))?.graph;
+}
+
+export default function MentalModel({ revision, report }: { revision: number; report?: Report }) {
+  const { open = "" } = usePlace();
+  const opened = open.split(",").filter(Boolean);
+  const [text, setText] = useState("");
+  const graphs = useQuery("map", `${revision} ${open}`, async () => [
+    (await call(Graph.method.getMap, {})).graph,
+    ...(await Promise.all(opened.map(expansionOf))),
+  ]);
+  const found = useQuery(text ? "search" : undefined, text, () => call(Graph.method.search, { text, limit: 30 })).data;
+  const picture = useMemo(() => pictureOf(graphs.data ?? [], report), [graphs.data, report]);
+  if (!graphs.data) return <Waiting query={graphs} />;
+
+  function toggle(id: string) {
+    select({
+      open: (opened.includes(id) ? opened.filter((own) => own !== id) : [...opened, id]).join(),
+      node: undefined,
+    });
+  }
+  const search = (
+    <input
+      type="search"
+      aria-label="Search the code"
+      placeholder="Search the code"
+      value={text}
+      onChange={(event) => {
+        setText(event.target.value);
+        select({ node: undefined });
+      }}
+    />
+  );
+  const results = found && (
+    <ul className="choices" aria-label="Search results">
+      {found.graph?.nodes.map((node) => (
+        <li key={node.id}>
+          <button onClick={() => select({ open: [...new Set([...opened, node.id])].join(), node: node.id })}>
+            <b>{node.qualifiedName || node.label}</b>
+            <span className="quiet">
+              {node.kind} · {node.file}
+            </span>
+          </button>
+        </li>
+      ))}
+      {!found.graph?.nodes.length && <li className="quiet">Nothing has that name.</li>}
+    </ul>
+  );
+  const isSample = graphs.data.some((graph) => graph?.truncated);
+  const hint = (
+    <p className="quiet">
+      Double-click a project to expand it, or any other node for its neighbours. Click a node to see its path.
+      {isSample && " Only a sample is shown: search for the rest."}
+    </p>
+  );
+  return <Canvas picture={picture} onExpand={toggle} tools={search} aside={results ?? hint} />;
+}

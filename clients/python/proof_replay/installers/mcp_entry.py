@@ -1,0 +1,27 @@
+"""Our entry in Claude Code's `.mcp.json`. Teams commit that file, so it names the command and no path."""
+
+from pathlib import Path
+
+from proof_replay.installers.settings_files import json_text, read_json, read_text, refusal
+
+_NAME = "proof-replay"
+_ENTRY = {"type": "stdio", "command": "proof-replay", "args": ["mcp"]}
+
+
+def with_server(root: Path) -> dict[Path, str]:
+    """The file's new text. An entry that the user has adjusted stays."""
+    path = root / ".mcp.json"
+    settings = read_json(path)
+    if not isinstance(settings.setdefault("mcpServers", {}), dict):
+        raise refusal(path, "its mcpServers is no JSON object")
+    settings["mcpServers"].setdefault(_NAME, _ENTRY)
+    return {path: json_text(path, settings)}
+
+
+def without_server(root: Path) -> dict[Path, str]:
+    path = root / ".mcp.json"
+    settings = read_json(path) if _NAME in read_text(path) else {}
+    servers = settings.get("mcpServers")
+    if not isinstance(servers, dict) or servers.pop(_NAME, None) is None:
+        return {}
+    return {path: json_text(path, {key: value for key, value in settings.items() if value or key != "mcpServers"})}

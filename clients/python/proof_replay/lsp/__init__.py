@@ -1,0 +1,1 @@
+"""The language server. It shows the daemon's marks, and decides nothing."""

@@ -1,0 +1,23 @@
+"""Builds the dashboard into the wheel. That takes Node and npm, which the wheel's users need anyway."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class DashboardHook(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version == "editable":
+            return
+        build_data["force_include"][os.path.join(self.root, "proto", "proof_replay")] = (
+            "proof_replay/proto/proof_replay"
+        )
+        if not shutil.which("npm"):
+            raise SystemExit("Building proof-replay needs Node 20 or later, with npm, on PATH.")
+        if not Path(self.root, "node_modules", "esbuild").exists():
+            subprocess.run(["npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts"], cwd=self.root, check=True)
+        subprocess.run(["npm", "run", "build", "--workspace", "clients/dashboard"], cwd=self.root, check=True)
