@@ -46,7 +46,8 @@ class FileChannel:
             for path in (draft, request, reply):
                 path.unlink(missing_ok=True)
         if status != b"ok":
-            raise ProofReplayError(body.decode(), status.decode().removeprefix("error "))
+            slug = status.decode().removeprefix("error ")
+            raise (DaemonGone if slug == "daemon-unavailable" else ProofReplayError)(body.decode(), slug)
         return body
 
     def _wait_for(self, reply: Path) -> None:

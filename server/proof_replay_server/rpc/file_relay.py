@@ -49,7 +49,8 @@ class FileRelay(FileSystemEventHandler):
             self.sweep()
 
     def sweep(self) -> None:
-        for path in self._folder.glob("*.request"):
+        # Without its socket the daemon is about to end, and the client then starts another.
+        for path in self._folder.glob("*.request") if os.path.exists(self._socket) else ():
             # Whoever renames it has it.
             with suppress(OSError):
                 self._pool.submit(self._answer, path.rename(path.with_suffix(".taken")))

@@ -24,6 +24,7 @@ interface Props {
   tools?: ReactNode;
   // Shown beside the canvas while nothing is selected.
   aside?: ReactNode;
+  hint?: string;
 }
 
 type BoxNode = Node<{ box: Box; isSelected: boolean }, "box">;
@@ -32,7 +33,7 @@ type BoxNode = Node<{ box: Box; isSelected: boolean }, "box">;
 const FRAME_DELAY = 300;
 const LABEL_LENGTH = 20;
 // Below this, labels cannot be read.
-const READABLE_ZOOM = 0.5;
+const READABLE_ZOOM = 0.6;
 
 function BoxView({ data: { box, isSelected } }: NodeProps<BoxNode>) {
   return (
@@ -63,7 +64,7 @@ function edgeOf(arrow: Arrow, path?: Set<string>): Edge {
   };
 }
 
-function Board({ picture, newest, onExpand, tools, aside }: Props) {
+function Board({ picture, newest, onExpand, tools, aside, hint }: Props) {
   const flow = useReactFlow();
   const frame = useRef<HTMLDivElement>(null);
   const { node: wanted } = usePlace();
@@ -88,18 +89,19 @@ function Board({ picture, newest, onExpand, tools, aside }: Props) {
     const [xs, ys] = [shown.map((node) => node.position.x), shown.map((node) => node.position.y)];
     const [x, y] = [Math.min(...xs), Math.min(...ys)];
     const bounds = { x, y, width: Math.max(...xs) - x + WIDTH, height: Math.max(...ys) - y + HEIGHT };
-    return getViewportForBounds(bounds, clientWidth, clientHeight, minZoom, 1, 0.08);
+    return getViewportForBounds(bounds, clientWidth, clientHeight, minZoom, 1, "20px");
   }
   const fit = () => nodes.length && void flow.setViewport(viewportFor(nodes, 0.01));
   const reframe = useEffectEvent(() => {
     const focus = nodes.find((node) => node.id === (selected?.id ?? newest));
     if (!focus) return void fit();
     const around = viewportFor(path ? nodes.filter((node) => path.has(node.id)) : nodes, 0.01);
-    const zoom = selected ? READABLE_ZOOM : flow.getZoom();
+    const zoom = selected ? Math.max(READABLE_ZOOM, flow.getZoom()) : flow.getZoom();
     if (selected && around.zoom >= READABLE_ZOOM) return void flow.setViewport(around);
     const { clientWidth = 1, clientHeight = 1 } = frame.current ?? {};
     const x = (selected ? 0.5 : 0.8) * clientWidth - (focus.position.x + WIDTH / 2) * zoom;
-    void flow.setViewport({ zoom, x: Math.min(x, 24), y: Math.min(24, clientHeight * 0.7 - focus.position.y * zoom) });
+    const y = (selected ? 0.45 : 0.7) * clientHeight - focus.position.y * zoom;
+    void flow.setViewport(selected ? { zoom, x, y } : { zoom, x: Math.min(x, 24), y: Math.min(y, 24) });
   });
   useEffect(() => {
     const timer = setTimeout(() => reframe(), selected?.id ? FRAME_DELAY : 0);
@@ -148,6 +150,7 @@ function Board({ picture, newest, onExpand, tools, aside }: Props) {
       <aside className="bubbles" tabIndex={0} aria-label="Context">
         {selected ? <Bubbles box={selected} picture={picture} onExpand={onExpand} /> : aside}
       </aside>
+      {hint && <p className="hint quiet">{hint}</p>}
     </div>
   );
 }

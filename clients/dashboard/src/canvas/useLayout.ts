@@ -9,7 +9,7 @@ const OPTIONS = {
   "elk.direction": "RIGHT",
   "elk.spacing.nodeNode": "18",
   "elk.spacing.componentComponent": "30",
-  "elk.layered.spacing.nodeNodeBetweenLayers": "130",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "110",
   "elk.layered.spacing.edgeEdgeBetweenLayers": "0",
   "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
   "elk.edgeRouting": "POLYLINE",

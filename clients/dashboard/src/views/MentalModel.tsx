@@ -64,11 +64,7 @@ export default function MentalModel({ revision, report }: { revision: number; re
     </ul>
   );
   const isSample = graphs.data.some((graph) => graph?.truncated);
-  const hint = (
-    <p className="quiet">
-      Double-click a project to expand it, or any other node for its neighbours. Click a node to see its path.
-      {isSample && " Only a sample is shown: search for the rest."}
-    </p>
-  );
-  return <Canvas picture={picture} onExpand={toggle} tools={search} aside={results ?? hint} />;
+  const more = isSample ? " Only a sample is shown: search for the rest." : "";
+  const hint = `Click a node for its path. Double-click it to expand it.${more}`;
+  return <Canvas picture={picture} onExpand={toggle} tools={search} aside={results} hint={hint} />;
 }
