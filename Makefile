@@ -10,11 +10,13 @@ SETUP := $(VENV) $(TOOLCHAINS) $(DASHBOARD) $(NODE_CLIENT)
 # Tests wait for processes much of the time.
 PYTEST := $(BIN)/pytest -n $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1))) --dist worksteal $(PYTEST_FLAGS)
 NODE_MAJORS := 22 24
+PYTHONS := 3.11 3.12 3.13
+SCALES := 1 10
 
 # An installed package has its bytecode. Without it, each of the tests' commands would compile the product again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup tools test lint lint-action format stubs dashboard vsix demo bench matrix soak
+.PHONY: setup tools test lint lint-action format stubs dashboard vsix demo bench matrix soak release-baselines
 
 setup: $(SETUP)
 
@@ -29,6 +31,7 @@ lint: $(VENV) $(DASHBOARD) $(NODE_CLIENT)
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/python scripts/generate_stubs.py --check
 	npx --no-install buf lint proto
+	npx --no-install buf breaking proto --against proto/released.binpb
 	npx --no-install eslint .
 	npx --no-install prettier --check $(JAVASCRIPT)
 	npx --no-install tsc -p clients/recorder
@@ -58,10 +61,10 @@ demo: $(VENV) $(DASHBOARD)
 	$(BIN)/proof-replay demo --no-serve
 
 bench: $(SETUP) tests/benchmarks/packages/node_modules/.installed
-	PYTHONPATH=tests $(BIN)/python -m benchmarks $(BENCH)
+	for scale in $(SCALES); do SCALE=$$scale PYTHONPATH=tests $(BIN)/python -m benchmarks $(BENCH) || exit; done
 
-# The tests that drive Node, under every runner, and again on each newer Node.
-matrix: $(SETUP) $(NODE_MAJORS:%=.tools/node%/bin/node)
+# Every runner, an install on each Python, and the tests that drive Node again on each newer Node.
+matrix: $(SETUP) $(NODE_MAJORS:%=.tools/node%/bin/node) $(PYTHONS:%=.tools/python%/bin/python)
 	$(PYTEST) -m wide
 	for major in $(NODE_MAJORS); do \
 		PATH="$(CURDIR)/.tools/node$$major/bin:$$PATH" $(PYTEST) tests/recorder tests/verdicts tests/challenge || exit; \
@@ -69,6 +72,11 @@ matrix: $(SETUP) $(NODE_MAJORS:%=.tools/node%/bin/node)
 
 soak: $(SETUP)
 	$(PYTEST) -m soak
+
+# What later versions are held to: this version's API, and a ledger that it wrote.
+release-baselines: $(SETUP)
+	npx --no-install buf build proto --exclude-source-info --output proto/released.binpb
+	PYTHONPATH=tests $(BIN)/python -m support.stored_ledgers
 
 $(DASHBOARD): node_modules/.installed $(PROTOS) $(shell find clients/dashboard -name generated -prune -o -type f -print)
 	npm run build --workspace clients/dashboard
@@ -78,6 +86,9 @@ $(NODE_CLIENT): node_modules/.installed $(PROTOS) $(wildcard clients/typescript/
 
 .tools/node%/bin/node:
 	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/node$*" --channel conda-forge nodejs=$*
+
+.tools/python%/bin/python:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/python$*" --channel conda-forge python=$*
 
 tools: .tools/programs/bin/actionlint
 

@@ -1,18 +1,32 @@
+import shutil
+import signal
 import subprocess
 import sys
 import zipfile
 from urllib.request import urlopen
 
-from support.browser import served
+import pytest
+from playwright.sync_api import expect
+
+from support.browser import chromium, served
 from support.project import REPOSITORY
 
 
+def built_wheel(folder):
+    # From a copy, since a build writes the dashboard anew while other tests serve it.
+    copy = folder / "checkout"
+    listed = subprocess.check_output(["git", "ls-files", "-coz", "--exclude-standard", ":!tests"], cwd=REPOSITORY)
+    for name in filter(None, listed.decode().split("\0")):
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(REPOSITORY / name, copy / name)
+    (copy / "node_modules").symlink_to(REPOSITORY / "node_modules")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=copy, check=True)
+    return next(folder.glob("*.whl"))
+
+
 def test_the_wheel_alone_runs_the_demo(project, tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=REPOSITORY, check=True
-    )
     installed = tmp_path / "site packages"
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+    with zipfile.ZipFile(built_wheel(tmp_path)) as wheel:
         wheel.extractall(installed)
     project.env["PYTHONPATH"] = str(installed)
     packages = "proof_replay, proof_replay_hook, proof_replay_recorder, proof_replay_server, proof_replay_stubs"
@@ -22,3 +36,25 @@ def test_the_wheel_alone_runs_the_demo(project, tmp_path):
     assert (installed / "proof_replay/proto/proof_replay/v1/proof.proto").is_file()
     with served(project, "--no-auth") as address, urlopen(address) as page:
         assert b'id="root"' in page.read()
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize(("source", "minor"), [("wheel", 11), ("git", 11), ("wheel", 12), ("wheel", 13)])
+def test_a_clean_environment_installs_it_and_serves_the_demo(project, tmp_path, source, minor):
+    python = shutil.which(f"python3.{minor}", path=REPOSITORY / ".tools" / f"python3.{minor}" / "bin")
+    assert python, "`make matrix` installs it"
+    wanted = f"git+{REPOSITORY.as_uri()}" if source == "git" else built_wheel(tmp_path)
+    subprocess.run([python, "-m", "venv", tmp_path / "venv"], check=True)
+    subprocess.run([tmp_path / "venv/bin/pip", "install", "--quiet", wanted], check=True, cwd=tmp_path)
+    command = [tmp_path / "venv/bin/proof-replay", "demo", "--port", "0"]
+    with subprocess.Popen(command, cwd=project.root, env=project.env, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            address = next(line for line in demo.stdout if line.startswith("http://")).strip()
+            with chromium() as browser:
+                page = browser.new_page()
+                page.goto(address)
+                expect(page.get_by_label("Verdict")).to_have_text("\u2713 PROVEN")
+                page.get_by_role("link", name="Mental model").click()
+                expect(page.locator(".box").first).to_be_visible()
+        finally:
+            demo.send_signal(signal.SIGINT)

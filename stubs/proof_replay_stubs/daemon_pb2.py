@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cproof_replay/v1/daemon.proto\x12\x0fproof_replay.v1\"\x12\n\x10GetStatusRequest\"\xb6\x01\n\x11GetStatusResponse\x12\x0b\n\x03pid\x18\x01 \x01(\x05\x12\x0e\n\x06socket\x18\x02 \x01(\t\x12\x0c\n\x04root\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\t\x12\x12\n\nstarted_at\x18\x05 \x01(\t\x12\x17\n\x0fwatcher_problem\x18\x06 \x01(\t\x12\r\n\x05\x66iles\x18\x07 \x01(\x05\x12\x11\n\tfunctions\x18\x08 \x01(\x05\x12\x16\n\x0e\x66iles_to_index\x18\t \x01(\x05\"\x12\n\x10GetConfigRequest\"(\n\x11GetConfigResponse\x12\x13\n\x0b\x63onfig_json\x18\x01 \x01(\t\"\r\n\x0bStopRequest\"\x0e\n\x0cStopResponse2\xf5\x01\n\x06\x44\x61\x65mon\x12R\n\tGetStatus\x12!.proof_replay.v1.GetStatusRequest\x1a\".proof_replay.v1.GetStatusResponse\x12R\n\tGetConfig\x12!.proof_replay.v1.GetConfigRequest\x1a\".proof_replay.v1.GetConfigResponse\x12\x43\n\x04Stop\x12\x1c.proof_replay.v1.StopRequest\x1a\x1d.proof_replay.v1.StopResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cproof_replay/v1/daemon.proto\x12\x0fproof_replay.v1\"\x12\n\x10GetStatusRequest\"\xc8\x01\n\x11GetStatusResponse\x12\x0b\n\x03pid\x18\x01 \x01(\x05\x12\x0e\n\x06socket\x18\x02 \x01(\t\x12\x0c\n\x04root\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\t\x12\x12\n\nstarted_at\x18\x05 \x01(\t\x12\x17\n\x0fwatcher_problem\x18\x06 \x01(\t\x12\r\n\x05\x66iles\x18\x07 \x01(\x05\x12\x11\n\tfunctions\x18\x08 \x01(\x05\x12\x16\n\x0e\x66iles_to_index\x18\t \x01(\x05\x12\x10\n\x08problems\x18\n \x03(\t\"\x12\n\x10GetConfigRequest\"(\n\x11GetConfigResponse\x12\x13\n\x0b\x63onfig_json\x18\x01 \x01(\t\"\'\n\x0bStopRequest\x12\x18\n\x10unless_recording\x18\x01 \x01(\x08\"#\n\x0cStopResponse\x12\x13\n\x0bis_stopping\x18\x01 \x01(\x08\x32\xf5\x01\n\x06\x44\x61\x65mon\x12R\n\tGetStatus\x12!.proof_replay.v1.GetStatusRequest\x1a\".proof_replay.v1.GetStatusResponse\x12R\n\tGetConfig\x12!.proof_replay.v1.GetConfigRequest\x1a\".proof_replay.v1.GetConfigResponse\x12\x43\n\x04Stop\x12\x1c.proof_replay.v1.StopRequest\x1a\x1d.proof_replay.v1.StopResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,15 +34,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSTATUSREQUEST']._serialized_start=49
   _globals['_GETSTATUSREQUEST']._serialized_end=67
   _globals['_GETSTATUSRESPONSE']._serialized_start=70
-  _globals['_GETSTATUSRESPONSE']._serialized_end=252
-  _globals['_GETCONFIGREQUEST']._serialized_start=254
-  _globals['_GETCONFIGREQUEST']._serialized_end=272
-  _globals['_GETCONFIGRESPONSE']._serialized_start=274
-  _globals['_GETCONFIGRESPONSE']._serialized_end=314
-  _globals['_STOPREQUEST']._serialized_start=316
-  _globals['_STOPREQUEST']._serialized_end=329
-  _globals['_STOPRESPONSE']._serialized_start=331
-  _globals['_STOPRESPONSE']._serialized_end=345
-  _globals['_DAEMON']._serialized_start=348
-  _globals['_DAEMON']._serialized_end=593
+  _globals['_GETSTATUSRESPONSE']._serialized_end=270
+  _globals['_GETCONFIGREQUEST']._serialized_start=272
+  _globals['_GETCONFIGREQUEST']._serialized_end=290
+  _globals['_GETCONFIGRESPONSE']._serialized_start=292
+  _globals['_GETCONFIGRESPONSE']._serialized_end=332
+  _globals['_STOPREQUEST']._serialized_start=334
+  _globals['_STOPREQUEST']._serialized_end=373
+  _globals['_STOPRESPONSE']._serialized_start=375
+  _globals['_STOPRESPONSE']._serialized_end=410
+  _globals['_DAEMON']._serialized_start=413
+  _globals['_DAEMON']._serialized_end=658
 # @@protoc_insertion_point(module_scope)

@@ -3,8 +3,10 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -44,6 +46,7 @@ class GetStatusResponse(_message.Message):
     FILES_FIELD_NUMBER: _builtins.int
     FUNCTIONS_FIELD_NUMBER: _builtins.int
     FILES_TO_INDEX_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
     pid: _builtins.int
     socket: _builtins.str
     root: _builtins.str
@@ -58,6 +61,10 @@ class GetStatusResponse(_message.Message):
     """Functions in the index as the watcher last left it."""
     files_to_index: _builtins.int
     """How many files the indexer has yet to read."""
+    @_builtins.property
+    def problems(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each way in which it is degraded: in watching, indexing or storing. Empty while all is well."""
+
     def __init__(
         self,
         *,
@@ -70,10 +77,11 @@ class GetStatusResponse(_message.Message):
         files: _builtins.int = ...,
         functions: _builtins.int = ...,
         files_to_index: _builtins.int = ...,
+        problems: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "files_to_index", b"files_to_index", "functions", b"functions", "pid", b"pid", "root", b"root", "socket", b"socket", "started_at", b"started_at", "version", b"version", "watcher_problem", b"watcher_problem"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "files_to_index", b"files_to_index", "functions", b"functions", "pid", b"pid", "problems", b"problems", "root", b"root", "socket", b"socket", "started_at", b"started_at", "version", b"version", "watcher_problem", b"watcher_problem"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -118,12 +126,17 @@ Global___GetConfigResponse: _TypeAlias = GetConfigResponse  # noqa: Y015
 class StopRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    UNLESS_RECORDING_FIELD_NUMBER: _builtins.int
+    unless_recording: _builtins.bool
+    """Go on serving if a test run is being recorded."""
     def __init__(
         self,
+        *,
+        unless_recording: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["unless_recording", b"unless_recording"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -133,12 +146,16 @@ Global___StopRequest: _TypeAlias = StopRequest  # noqa: Y015
 class StopResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    IS_STOPPING_FIELD_NUMBER: _builtins.int
+    is_stopping: _builtins.bool
     def __init__(
         self,
+        *,
+        is_stopping: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_stopping", b"is_stopping"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cproof_replay/v1/ledger.proto\x12\x0fproof_replay.v1\"\xae\x01\n\x05\x45vent\x12\x16\n\x0eschema_version\x18\x01 \x01(\x05\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0b\n\x03seq\x18\x03 \x01(\x03\x12\x11\n\ttimestamp\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\x12\x0c\n\x04type\x18\x06 \x01(\t\x12\x0e\n\x06status\x18\x07 \x01(\t\x12\x10\n\x08node_ids\x18\x08 \x03(\t\x12\x11\n\tdata_json\x18\t \x01(\t\x12\x0e\n\x06origin\x18\n \x01(\t\"s\n\x12\x41ppendEventRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x0e\n\x06status\x18\x04 \x01(\t\x12\x10\n\x08node_ids\x18\x05 \x03(\t\x12\x11\n\tdata_json\x18\x06 \x01(\t\"<\n\x13\x41ppendEventResponse\x12%\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x16.proof_replay.v1.Event\"I\n\x11ListEventsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\x03\x12\x11\n\tpage_size\x18\x03 \x01(\x05\"<\n\x12ListEventsResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.proof_replay.v1.Event\"J\n\x12WatchEventsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\tafter_seq\x18\x02 \x01(\x03H\x00\x88\x01\x01\x42\x0c\n\n_after_seq\"f\n\x13WatchEventsResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.proof_replay.v1.Event\x12\x10\n\x08last_seq\x18\x02 \x01(\x03\x12\x15\n\rfiles_changed\x18\x03 \x01(\x08\"$\n\x10GetOutputRequest\x12\x10\n\x08\x65vent_id\x18\x01 \x01(\t\"#\n\x11GetOutputResponse\x12\x0e\n\x06output\x18\x01 \x01(\t2\xe9\x02\n\x06Ledger\x12X\n\x0b\x41ppendEvent\x12#.proof_replay.v1.AppendEventRequest\x1a$.proof_replay.v1.AppendEventResponse\x12U\n\nListEvents\x12\".proof_replay.v1.ListEventsRequest\x1a#.proof_replay.v1.ListEventsResponse\x12Z\n\x0bWatchEvents\x12#.proof_replay.v1.WatchEventsRequest\x1a$.proof_replay.v1.WatchEventsResponse0\x01\x12R\n\tGetOutput\x12!.proof_replay.v1.GetOutputRequest\x1a\".proof_replay.v1.GetOutputResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cproof_replay/v1/ledger.proto\x12\x0fproof_replay.v1\"\xae\x01\n\x05\x45vent\x12\x16\n\x0eschema_version\x18\x01 \x01(\x05\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0b\n\x03seq\x18\x03 \x01(\x03\x12\x11\n\ttimestamp\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\x12\x0c\n\x04type\x18\x06 \x01(\t\x12\x0e\n\x06status\x18\x07 \x01(\t\x12\x10\n\x08node_ids\x18\x08 \x03(\t\x12\x11\n\tdata_json\x18\t \x01(\t\x12\x0e\n\x06origin\x18\n \x01(\t\"s\n\x12\x41ppendEventRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x0e\n\x06status\x18\x04 \x01(\t\x12\x10\n\x08node_ids\x18\x05 \x03(\t\x12\x11\n\tdata_json\x18\x06 \x01(\t\"<\n\x13\x41ppendEventResponse\x12%\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x16.proof_replay.v1.Event\"J\n\x13\x41ppendEventsRequest\x12\x33\n\x06\x65vents\x18\x01 \x03(\x0b\x32#.proof_replay.v1.AppendEventRequest\"$\n\x14\x41ppendEventsResponse\x12\x0c\n\x04seqs\x18\x01 \x03(\x03\"[\n\x11ListEventsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\x03\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x10\n\x08\x61ll_runs\x18\x04 \x01(\x08\"<\n\x12ListEventsResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.proof_replay.v1.Event\"J\n\x12WatchEventsRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x16\n\tafter_seq\x18\x02 \x01(\x03H\x00\x88\x01\x01\x42\x0c\n\n_after_seq\"f\n\x13WatchEventsResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.proof_replay.v1.Event\x12\x10\n\x08last_seq\x18\x02 \x01(\x03\x12\x15\n\rfiles_changed\x18\x03 \x01(\x08\"$\n\x10GetOutputRequest\x12\x10\n\x08\x65vent_id\x18\x01 \x01(\t\"#\n\x11GetOutputResponse\x12\x0e\n\x06output\x18\x01 \x01(\t\"8\n\x13ImportEventsRequest\x12\r\n\x05lines\x18\x01 \x03(\x0c\x12\x12\n\nfirst_line\x18\x02 \x01(\x03\"W\n\x14ImportEventsResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\x12\r\n\x05known\x18\x02 \x01(\x05\x12\x0f\n\x07run_ids\x18\x03 \x03(\t\x12\x10\n\x08warnings\x18\x04 \x03(\t\"3\n\x15\x43ollectGarbageRequest\x12\x1a\n\x12older_than_seconds\x18\x01 \x01(\x01\"J\n\x16\x43ollectGarbageResponse\x12\x0c\n\x04runs\x18\x01 \x01(\x05\x12\r\n\x05\x62lobs\x18\x02 \x01(\x05\x12\x13\n\x0b\x66reed_bytes\x18\x03 \x01(\x03\x32\x8a\x05\n\x06Ledger\x12X\n\x0b\x41ppendEvent\x12#.proof_replay.v1.AppendEventRequest\x1a$.proof_replay.v1.AppendEventResponse\x12_\n\x0c\x41ppendEvents\x12$.proof_replay.v1.AppendEventsRequest\x1a%.proof_replay.v1.AppendEventsResponse(\x01\x30\x01\x12U\n\nListEvents\x12\".proof_replay.v1.ListEventsRequest\x1a#.proof_replay.v1.ListEventsResponse\x12Z\n\x0bWatchEvents\x12#.proof_replay.v1.WatchEventsRequest\x1a$.proof_replay.v1.WatchEventsResponse0\x01\x12R\n\tGetOutput\x12!.proof_replay.v1.GetOutputRequest\x1a\".proof_replay.v1.GetOutputResponse\x12[\n\x0cImportEvents\x12$.proof_replay.v1.ImportEventsRequest\x1a%.proof_replay.v1.ImportEventsResponse\x12\x61\n\x0e\x43ollectGarbage\x12&.proof_replay.v1.CollectGarbageRequest\x1a\'.proof_replay.v1.CollectGarbageResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,18 +37,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_APPENDEVENTREQUEST']._serialized_end=341
   _globals['_APPENDEVENTRESPONSE']._serialized_start=343
   _globals['_APPENDEVENTRESPONSE']._serialized_end=403
-  _globals['_LISTEVENTSREQUEST']._serialized_start=405
-  _globals['_LISTEVENTSREQUEST']._serialized_end=478
-  _globals['_LISTEVENTSRESPONSE']._serialized_start=480
-  _globals['_LISTEVENTSRESPONSE']._serialized_end=540
-  _globals['_WATCHEVENTSREQUEST']._serialized_start=542
-  _globals['_WATCHEVENTSREQUEST']._serialized_end=616
-  _globals['_WATCHEVENTSRESPONSE']._serialized_start=618
-  _globals['_WATCHEVENTSRESPONSE']._serialized_end=720
-  _globals['_GETOUTPUTREQUEST']._serialized_start=722
-  _globals['_GETOUTPUTREQUEST']._serialized_end=758
-  _globals['_GETOUTPUTRESPONSE']._serialized_start=760
-  _globals['_GETOUTPUTRESPONSE']._serialized_end=795
-  _globals['_LEDGER']._serialized_start=798
-  _globals['_LEDGER']._serialized_end=1159
+  _globals['_APPENDEVENTSREQUEST']._serialized_start=405
+  _globals['_APPENDEVENTSREQUEST']._serialized_end=479
+  _globals['_APPENDEVENTSRESPONSE']._serialized_start=481
+  _globals['_APPENDEVENTSRESPONSE']._serialized_end=517
+  _globals['_LISTEVENTSREQUEST']._serialized_start=519
+  _globals['_LISTEVENTSREQUEST']._serialized_end=610
+  _globals['_LISTEVENTSRESPONSE']._serialized_start=612
+  _globals['_LISTEVENTSRESPONSE']._serialized_end=672
+  _globals['_WATCHEVENTSREQUEST']._serialized_start=674
+  _globals['_WATCHEVENTSREQUEST']._serialized_end=748
+  _globals['_WATCHEVENTSRESPONSE']._serialized_start=750
+  _globals['_WATCHEVENTSRESPONSE']._serialized_end=852
+  _globals['_GETOUTPUTREQUEST']._serialized_start=854
+  _globals['_GETOUTPUTREQUEST']._serialized_end=890
+  _globals['_GETOUTPUTRESPONSE']._serialized_start=892
+  _globals['_GETOUTPUTRESPONSE']._serialized_end=927
+  _globals['_IMPORTEVENTSREQUEST']._serialized_start=929
+  _globals['_IMPORTEVENTSREQUEST']._serialized_end=985
+  _globals['_IMPORTEVENTSRESPONSE']._serialized_start=987
+  _globals['_IMPORTEVENTSRESPONSE']._serialized_end=1074
+  _globals['_COLLECTGARBAGEREQUEST']._serialized_start=1076
+  _globals['_COLLECTGARBAGEREQUEST']._serialized_end=1127
+  _globals['_COLLECTGARBAGERESPONSE']._serialized_start=1129
+  _globals['_COLLECTGARBAGERESPONSE']._serialized_end=1203
+  _globals['_LEDGER']._serialized_start=1206
+  _globals['_LEDGER']._serialized_end=1856
 # @@protoc_insertion_point(module_scope)

@@ -44,6 +44,11 @@ class LedgerStub:
                 request_serializer=proof__replay_dot_v1_dot_ledger__pb2.AppendEventRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_ledger__pb2.AppendEventResponse.FromString,
                 _registered_method=True)
+        self.AppendEvents = channel.stream_stream(
+                '/proof_replay.v1.Ledger/AppendEvents',
+                request_serializer=proof__replay_dot_v1_dot_ledger__pb2.AppendEventsRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_ledger__pb2.AppendEventsResponse.FromString,
+                _registered_method=True)
         self.ListEvents = channel.unary_unary(
                 '/proof_replay.v1.Ledger/ListEvents',
                 request_serializer=proof__replay_dot_v1_dot_ledger__pb2.ListEventsRequest.SerializeToString,
@@ -59,6 +64,16 @@ class LedgerStub:
                 request_serializer=proof__replay_dot_v1_dot_ledger__pb2.GetOutputRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_ledger__pb2.GetOutputResponse.FromString,
                 _registered_method=True)
+        self.ImportEvents = channel.unary_unary(
+                '/proof_replay.v1.Ledger/ImportEvents',
+                request_serializer=proof__replay_dot_v1_dot_ledger__pb2.ImportEventsRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_ledger__pb2.ImportEventsResponse.FromString,
+                _registered_method=True)
+        self.CollectGarbage = channel.unary_unary(
+                '/proof_replay.v1.Ledger/CollectGarbage',
+                request_serializer=proof__replay_dot_v1_dot_ledger__pb2.CollectGarbageRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_ledger__pb2.CollectGarbageResponse.FromString,
+                _registered_method=True)
 
 
 class LedgerServicer:
@@ -71,6 +86,13 @@ class LedgerServicer:
 
     def AppendEvent(self, request, context):
         """Stores a claim: it is shown, and never counted as evidence. The reply comes once it is on disk.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AppendEvents(self, request_iterator, context):
+        """Stores claims in bulk. Each batch is stored whole or not at all, and is answered once it is on disk.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -98,6 +120,20 @@ class LedgerServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ImportEvents(self, request, context):
+        """Stores lines of an export, or of the npm tool's ledger, as claims. An event that is known already is passed over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CollectGarbage(self, request, context):
+        """Drops the files, output and test results that only old runs need. Their events stay, and their chains verify.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_LedgerServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -105,6 +141,11 @@ def add_LedgerServicer_to_server(servicer, server):
                     servicer.AppendEvent,
                     request_deserializer=proof__replay_dot_v1_dot_ledger__pb2.AppendEventRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_ledger__pb2.AppendEventResponse.SerializeToString,
+            ),
+            'AppendEvents': grpc.stream_stream_rpc_method_handler(
+                    servicer.AppendEvents,
+                    request_deserializer=proof__replay_dot_v1_dot_ledger__pb2.AppendEventsRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_ledger__pb2.AppendEventsResponse.SerializeToString,
             ),
             'ListEvents': grpc.unary_unary_rpc_method_handler(
                     servicer.ListEvents,
@@ -120,6 +161,16 @@ def add_LedgerServicer_to_server(servicer, server):
                     servicer.GetOutput,
                     request_deserializer=proof__replay_dot_v1_dot_ledger__pb2.GetOutputRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_ledger__pb2.GetOutputResponse.SerializeToString,
+            ),
+            'ImportEvents': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportEvents,
+                    request_deserializer=proof__replay_dot_v1_dot_ledger__pb2.ImportEventsRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_ledger__pb2.ImportEventsResponse.SerializeToString,
+            ),
+            'CollectGarbage': grpc.unary_unary_rpc_method_handler(
+                    servicer.CollectGarbage,
+                    request_deserializer=proof__replay_dot_v1_dot_ledger__pb2.CollectGarbageRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_ledger__pb2.CollectGarbageResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -154,6 +205,33 @@ class Ledger:
             '/proof_replay.v1.Ledger/AppendEvent',
             proof__replay_dot_v1_dot_ledger__pb2.AppendEventRequest.SerializeToString,
             proof__replay_dot_v1_dot_ledger__pb2.AppendEventResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AppendEvents(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/proof_replay.v1.Ledger/AppendEvents',
+            proof__replay_dot_v1_dot_ledger__pb2.AppendEventsRequest.SerializeToString,
+            proof__replay_dot_v1_dot_ledger__pb2.AppendEventsResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -235,6 +313,60 @@ class Ledger:
             '/proof_replay.v1.Ledger/GetOutput',
             proof__replay_dot_v1_dot_ledger__pb2.GetOutputRequest.SerializeToString,
             proof__replay_dot_v1_dot_ledger__pb2.GetOutputResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportEvents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Ledger/ImportEvents',
+            proof__replay_dot_v1_dot_ledger__pb2.ImportEventsRequest.SerializeToString,
+            proof__replay_dot_v1_dot_ledger__pb2.ImportEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CollectGarbage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Ledger/CollectGarbage',
+            proof__replay_dot_v1_dot_ledger__pb2.CollectGarbageRequest.SerializeToString,
+            proof__replay_dot_v1_dot_ledger__pb2.CollectGarbageResponse.FromString,
             options,
             channel_credentials,
             insecure,

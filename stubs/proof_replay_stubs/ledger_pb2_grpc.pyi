@@ -40,6 +40,8 @@ class LedgerStub:
     def __new__(cls, channel: _aio.Channel) -> LedgerAsyncStub: ...
     AppendEvent: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.AppendEventRequest, _ledger_pb2.AppendEventResponse]
     """Stores a claim: it is shown, and never counted as evidence. The reply comes once it is on disk."""
+    AppendEvents: _grpc.StreamStreamMultiCallable[_ledger_pb2.AppendEventsRequest, _ledger_pb2.AppendEventsResponse]
+    """Stores claims in bulk. Each batch is stored whole or not at all, and is answered once it is on disk."""
     ListEvents: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ListEventsRequest, _ledger_pb2.ListEventsResponse]
     """Lists a run's events, oldest first."""
     WatchEvents: _grpc.UnaryStreamMultiCallable[_ledger_pb2.WatchEventsRequest, _ledger_pb2.WatchEventsResponse]
@@ -48,6 +50,10 @@ class LedgerStub:
     """
     GetOutput: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.GetOutputRequest, _ledger_pb2.GetOutputResponse]
     """Gives what an agent's command printed."""
+    ImportEvents: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ImportEventsRequest, _ledger_pb2.ImportEventsResponse]
+    """Stores lines of an export, or of the npm tool's ledger, as claims. An event that is known already is passed over."""
+    CollectGarbage: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.CollectGarbageRequest, _ledger_pb2.CollectGarbageResponse]
+    """Drops the files, output and test results that only old runs need. Their events stay, and their chains verify."""
 
 @_typing.type_check_only
 class LedgerAsyncStub(LedgerStub):
@@ -61,6 +67,8 @@ class LedgerAsyncStub(LedgerStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     AppendEvent: _aio.UnaryUnaryMultiCallable[_ledger_pb2.AppendEventRequest, _ledger_pb2.AppendEventResponse]  # type: ignore[assignment]
     """Stores a claim: it is shown, and never counted as evidence. The reply comes once it is on disk."""
+    AppendEvents: _aio.StreamStreamMultiCallable[_ledger_pb2.AppendEventsRequest, _ledger_pb2.AppendEventsResponse]  # type: ignore[assignment]
+    """Stores claims in bulk. Each batch is stored whole or not at all, and is answered once it is on disk."""
     ListEvents: _aio.UnaryUnaryMultiCallable[_ledger_pb2.ListEventsRequest, _ledger_pb2.ListEventsResponse]  # type: ignore[assignment]
     """Lists a run's events, oldest first."""
     WatchEvents: _aio.UnaryStreamMultiCallable[_ledger_pb2.WatchEventsRequest, _ledger_pb2.WatchEventsResponse]  # type: ignore[assignment]
@@ -69,6 +77,10 @@ class LedgerAsyncStub(LedgerStub):
     """
     GetOutput: _aio.UnaryUnaryMultiCallable[_ledger_pb2.GetOutputRequest, _ledger_pb2.GetOutputResponse]  # type: ignore[assignment]
     """Gives what an agent's command printed."""
+    ImportEvents: _aio.UnaryUnaryMultiCallable[_ledger_pb2.ImportEventsRequest, _ledger_pb2.ImportEventsResponse]  # type: ignore[assignment]
+    """Stores lines of an export, or of the npm tool's ledger, as claims. An event that is known already is passed over."""
+    CollectGarbage: _aio.UnaryUnaryMultiCallable[_ledger_pb2.CollectGarbageRequest, _ledger_pb2.CollectGarbageResponse]  # type: ignore[assignment]
+    """Drops the files, output and test results that only old runs need. Their events stay, and their chains verify."""
 
 class LedgerServicer(metaclass=_abc_1.ABCMeta):
     """The append-only record of each run.
@@ -85,6 +97,14 @@ class LedgerServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ledger_pb2.AppendEventResponse, _abc.Awaitable[_ledger_pb2.AppendEventResponse]]:
         """Stores a claim: it is shown, and never counted as evidence. The reply comes once it is on disk."""
+
+    @_abc_1.abstractmethod
+    def AppendEvents(
+        self,
+        request_iterator: _MaybeAsyncIterator[_ledger_pb2.AppendEventsRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_ledger_pb2.AppendEventsResponse], _abc.AsyncIterator[_ledger_pb2.AppendEventsResponse]]:
+        """Stores claims in bulk. Each batch is stored whole or not at all, and is answered once it is on disk."""
 
     @_abc_1.abstractmethod
     def ListEvents(
@@ -111,5 +131,21 @@ class LedgerServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ledger_pb2.GetOutputResponse, _abc.Awaitable[_ledger_pb2.GetOutputResponse]]:
         """Gives what an agent's command printed."""
+
+    @_abc_1.abstractmethod
+    def ImportEvents(
+        self,
+        request: _ledger_pb2.ImportEventsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.ImportEventsResponse, _abc.Awaitable[_ledger_pb2.ImportEventsResponse]]:
+        """Stores lines of an export, or of the npm tool's ledger, as claims. An event that is known already is passed over."""
+
+    @_abc_1.abstractmethod
+    def CollectGarbage(
+        self,
+        request: _ledger_pb2.CollectGarbageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.CollectGarbageResponse, _abc.Awaitable[_ledger_pb2.CollectGarbageResponse]]:
+        """Drops the files, output and test results that only old runs need. Their events stay, and their chains verify."""
 
 def add_LedgerServicer_to_server(servicer: LedgerServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

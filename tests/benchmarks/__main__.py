@@ -1,10 +1,11 @@
-"""`make bench`, or `make bench BENCH="status node_test"` for some."""
+"""`make bench`, or `make bench BENCH="status node_test"` for some. `SCALES=1` leaves out the large size."""
 
 import sys
 
-from benchmarks import accuracy, challenge, dashboard, graph, hooks, recorder, status
+from benchmarks import accuracy, challenge, dashboard, graph, hooks, ledger, recorder, status
+from benchmarks.timing import SCALE
 
-GRAPH = (accuracy.accuracy, graph.graph, graph.large_graph, hooks.hooks_while_indexing)
+GRAPH = (accuracy.accuracy, graph.graph, hooks.hooks_while_indexing)
 RUNNERS = (recorder.node_test, recorder.vitest, recorder.mocha, recorder.ava, recorder.jest)
 EXTREMES = (recorder.large_change, recorder.hot_loop, recorder.plain_node)
 BENCHMARKS = {
@@ -12,6 +13,7 @@ BENCHMARKS = {
     for run in (
         status.status,
         hooks.hooks,
+        *(ledger.appending, ledger.large_ledger, ledger.growth, ledger.idle),
         *GRAPH,
         *RUNNERS,
         *EXTREMES,
@@ -21,5 +23,6 @@ BENCHMARKS = {
     )
 }
 
+print(f"At {SCALE} times the usual size:")
 for name in sys.argv[1:] or BENCHMARKS:
     BENCHMARKS[name]()

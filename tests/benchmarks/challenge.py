@@ -4,10 +4,10 @@ import time
 from itertools import count
 
 from benchmarks import suites
-from benchmarks.timing import medians, report, scratch_project
+from benchmarks.timing import SCALE, medians, report, scratch_project
 from support.setups import setup_named
 
-ROUNDS = 3
+ROUNDS = 3 if SCALE == 1 else 1
 
 
 def compare(name, setup_id, rows):

@@ -9,7 +9,7 @@ from lsprotocol import types as lsp
 from pygls.lsp.client import LanguageClient
 
 from benchmarks.suites import module_text
-from benchmarks.timing import report, scratch_project
+from benchmarks.timing import SCALE, report, scratch_project
 from proof_replay.connection import call
 from proof_replay_stubs.hooks_pb2 import HandleRequest
 from proof_replay_stubs.hooks_pb2_grpc import HooksStub
@@ -38,7 +38,7 @@ class QuickAgent(Agent):
         return json.loads(call(self.project.root, lambda channel: HooksStub(channel).Handle(request)).output or "{}")
 
 
-def large_session(project, files=10_000, events=10_000):
+def large_session(project, files=10_000 * SCALE, events=10_000 * SCALE):
     paths = [f"packages/p{n % 12}/src/area{n % 40}/module{n}.js" for n in range(files)]
     project.write({path: module_text(n) + "module.exports = { run };" for n, path in enumerate(paths)})
     manifests = {n: {"name": f"p{n}", "dependencies": {f"p{n // 2}": "*"}} for n in range(12)}
@@ -81,9 +81,9 @@ def dashboard():
 
 def editor():
     with scratch_project() as project:
-        large_session(project, files=1000, events=500)
+        large_session(project, files=1000 * SCALE, events=500 * SCALE)
         delay = asyncio.run(save_to_diagnostic(project))
-        report("editor: a save, until its diagnostic, 1,000 files", 0, 0, delay * 1000, 300, " ms")
+        report("editor: a save, until its diagnostic", 0, 0, delay * 1000, 300, " ms")
 
 
 async def save_to_diagnostic(project):

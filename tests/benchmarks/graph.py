@@ -10,7 +10,7 @@ import tree_sitter_typescript
 from tree_sitter import Language, Parser
 
 from benchmarks.accuracy import source_of
-from benchmarks.timing import report, scratch_project
+from benchmarks.timing import SCALE, report, scratch_project
 
 # Real code without its test suites, which are most of Zod and have few functions.
 LEFT_OUT = shutil.ignore_patterns("tests", "__tests__", "benchmarks", "*.json", "*.js")
@@ -80,8 +80,4 @@ def at_size(lines, megabytes):
 
 
 def graph():
-    at_size(200_000, 150)
-
-
-def large_graph():
-    at_size(2_000_000, 600)
+    at_size(200_000 * SCALE, 150 if SCALE == 1 else 600)

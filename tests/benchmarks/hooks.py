@@ -1,4 +1,4 @@
-"""A hook call, as a whole process, beside `python -I -S -c pass`. The repository has 1,000 files."""
+"""A hook call, as a whole process, beside `python -I -S -c pass`. The repository has 1,000 files, times the scale."""
 
 import json
 import sqlite3
@@ -11,7 +11,7 @@ from contextlib import closing
 
 from benchmarks.graph import fill
 from benchmarks.suites import module_text
-from benchmarks.timing import report, scratch_project
+from benchmarks.timing import SCALE, report, scratch_project
 from support import fees
 from support.agent import Agent
 from support.waiting import eventually
@@ -64,7 +64,9 @@ class TimedAgent(Agent):
 
 
 def prepare(project):
-    modules = {f"src/area{n % 40}/module{n}.js": module_text(n) + "module.exports = { run };" for n in range(1000)}
+    modules = {
+        f"src/area{n % 40}/module{n}.js": module_text(n) + "module.exports = { run };" for n in range(1000 * SCALE)
+    }
     project.write(fees.FILES | modules).append(fees.TESTS, 'test("runs", () => { lateFee(3); });')
     project.commit_all()
     project.cli("claude", "install")

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from benchmarks import suites
-from benchmarks.timing import medians, report, scratch_project
+from benchmarks.timing import SCALE, medians, report, scratch_project
 from support.setups import setup_named
 
-ROUNDS = 3
+ROUNDS = 3 if SCALE == 1 else 1
 
 
 def compare(name, setup_id, target, change=suites.change_one_file, **size):

@@ -1,5 +1,7 @@
 """A generated suite that parses, sorts and formats records, as application code does."""
 
+from benchmarks.timing import SCALE
+
 MODULES = 20
 TESTS_PER_FILE = 12
 
@@ -30,11 +32,14 @@ function run(count) {{
 
 
 def write_suite(project, setup, *, test_files, rows, loading_changed):
-    """The first `loading_changed` test files use module 0, which `change_one_file` changes."""
+    """The first `loading_changed` test files use module 0, which `change_one_file` changes. Both counts scale."""
     setup.install(project)
     project.write({setup.source_path(f"module{n}"): setup.source(module_text(n), "run") for n in range(MODULES)})
-    for number in range(test_files):
-        used = [0 if number < loading_changed else 1, *(2 + (number + offset) % (MODULES - 2) for offset in range(3))]
+    for number in range(test_files * SCALE):
+        used = [
+            0 if number < loading_changed * SCALE else 1,
+            *(2 + (number + offset) % (MODULES - 2) for offset in range(3)),
+        ]
         imports = {f"module{module}": f"run as run{slot}" for slot, module in enumerate(used)}
         tests = "".join(
             f'test("case {number}.{case}", () => {{ equal(run{case % 4}({rows}), true); }});\n'

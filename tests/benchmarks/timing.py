@@ -1,3 +1,4 @@
+import os
 import statistics
 import tempfile
 import time
@@ -5,6 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from support.project import Project
+
+# 1 is the usual size, and `make bench` runs 10 as well.
+SCALE = int(os.environ.get("SCALE", "1"))
 
 
 @contextmanager

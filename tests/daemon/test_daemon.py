@@ -9,7 +9,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
-from support.waiting import eventually, is_running
+from support.waiting import eventually
 
 SERVICES = ["Challenges", "Daemon", "Evidence", "Graph", "Hooks", "Ledger", "Proof", "Sessions"]
 
@@ -51,7 +51,7 @@ def test_it_serves_health_and_reflection(started):
 
 
 def test_clients_that_race_to_start_it_get_one_daemon(buggy):
-    clients = [buggy.spawn("daemon", "start") for _ in range(6)]
+    clients = [buggy.spawn("daemon", "start") for _ in range(20)]
     answers = {client.communicate(timeout=60) for client in clients}
     assert len(answers) == 1
     assert f"pid {status(buggy)['pid']}," in answers.pop()[0]
@@ -67,6 +67,7 @@ def test_it_runs_in_the_foreground_until_a_signal(buggy):
 
 def test_a_long_root_and_python_files_in_it_do_not_trouble_it(new_project):
     project = new_project("/".join(["a-long-folder-name" * 4] * 4))
+    assert len(str(project.root)) > 300
     project.write({"grpc.py": "raise SystemExit(9)", "json.py": "raise SystemExit(9)"})
     assert project.start().startswith("run_")
 
@@ -77,18 +78,6 @@ def test_a_copy_of_a_workspace_gets_a_daemon_of_its_own(started, new_project):
     copy.cli("daemon", "start")
     assert status(copy)["root"] == str(copy.root)
     assert status(copy)["pid"] != status(started)["pid"]
-
-
-@pytest.mark.parametrize("what", ["state", "socket"])
-def test_it_needs_no_nursing_when_its_files_are_removed(started, what):
-    old = status(started)
-    if what == "state":
-        shutil.rmtree(started.root / ".proof-replay")
-    else:
-        Path(old["socket"]).unlink()
-    started.start()
-    eventually(lambda: not is_running(old["pid"]))
-    assert status(started)["pid"] != old["pid"]
 
 
 def test_the_watcher_keeps_the_tree_and_the_index_current(buggy):

@@ -1,18 +1,14 @@
 import hashlib
 import sqlite3
-from contextlib import closing
 
 import pytest
 
 from proof_replay.connection import call
 from proof_replay.errors import ProofReplayError
-from proof_replay_stubs.ledger_pb2 import AppendEventRequest
+from proof_replay_stubs.ledger_pb2 import AppendEventRequest, AppendEventsRequest
 from proof_replay_stubs.ledger_pb2_grpc import LedgerStub
 from support import fees
-
-
-def ledger_of(project):
-    return closing(sqlite3.connect(project.root / ".proof-replay" / "ledger.db", isolation_level=None))
+from support.ledgers import ledger_of
 
 
 def append(project, **fields):
@@ -39,6 +35,17 @@ def test_an_event_sent_twice_is_stored_once_and_its_id_cannot_be_reused(started)
         with pytest.raises(ProofReplayError, match=cause):
             append(started, type="other", **fields)
     assert [event.type for event in started.events()] == ["task.started", "note"]
+
+
+def test_a_stream_stores_each_batch_whole_or_not_at_all(started):
+    def send(*batches):
+        requests = [AppendEventsRequest(events=[{"id": name, "type": name} for name in batch]) for batch in batches]
+        return call(started.root, lambda channel: [r.seqs for r in LedgerStub(channel).AppendEvents(iter(requests))])
+
+    assert send("ab", "bc") == [[2, 3], [3, 4]]
+    with pytest.raises(ProofReplayError, match="type is empty"):
+        send("d", "e ")
+    assert [event.type for event in started.events()][1:] == list("abcd")
 
 
 def test_acknowledged_events_outlive_a_kill_and_come_back_in_order_across_pages(started):

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from proof_replay.errors import DaemonGone, ProofReplayError
+from proof_replay.platforms import require_supported_platform
 
 if TYPE_CHECKING:
     from proof_replay.workspace import Workspace
@@ -13,6 +14,7 @@ __all__ = ["DaemonGone", "ProofReplayError", "connect"]
 
 def connect(root: str | Path | None = None) -> "Workspace":
     """The workspace at `root`, or else the nearest one upward. Its first call starts the daemon."""
+    require_supported_platform()
     # gRPC takes a tenth of a second to import.
     from proof_replay.workspace import Workspace
 

@@ -1,9 +1,17 @@
 """The `proof-replay` command."""
 
 import gc
+import sys
+
+from proof_replay.errors import ProofReplayError
+from proof_replay.platforms import require_supported_platform
 
 
 def main() -> None:
+    try:
+        require_supported_platform()
+    except ProofReplayError as error:
+        sys.exit(f"proof-replay: {error} [{error.slug}]")
     # Imports make no garbage, and searching their objects for some, now and at exit, is a fifth of a short command.
     gc.disable()
     from proof_replay.cli.main import run

@@ -9,7 +9,9 @@ import grpc
 
 from proof_replay.errors import DaemonGone, ProofReplayError
 from proof_replay.file_channel import FileChannel
-from proof_replay.launcher import ensure_daemon
+from proof_replay.launcher import ensure_daemon, is_outdated, running_socket, wait_until_withdrawn
+from proof_replay_stubs.daemon_pb2 import StopRequest
+from proof_replay_stubs.daemon_pb2_grpc import DaemonStub
 
 T = TypeVar("T")
 
@@ -19,6 +21,7 @@ _ATTEMPTS = 3
 
 def call(root: Path, request: Callable[[grpc.Channel], T]) -> T:
     """Starts the daemon if need be. `request` is made again if the daemon goes away under it."""
+    _retire_older_daemon(root)
     for _ in range(_ATTEMPTS - 1):
         with suppress(DaemonGone):
             return call_once(root, request)
@@ -33,6 +36,15 @@ def call_once(root: Path, request: Callable[[grpc.Channel], T]) -> T:
         return request(channel)
 
 
+def _retire_older_daemon(root: Path) -> None:
+    # Asked again with the socket in hand, since another client may have replaced it meanwhile.
+    if is_outdated(root) and (socket := running_socket(root)) and is_outdated(root):
+        with suppress(DaemonGone), opened(socket) as channel:
+            if DaemonStub(channel).Stop(StopRequest(unless_recording=True)).is_stopping:
+                channel.close()
+                wait_until_withdrawn(root, socket)
+
+
 @contextmanager
 def opened(socket: str) -> Iterator[grpc.Channel]:
     channel = grpc.insecure_channel(f"unix:{socket}", _OPTIONS)
@@ -44,6 +56,9 @@ def opened(socket: str) -> Iterator[grpc.Channel]:
             raise ProofReplayError(error.details() or "", slug) from error
         if error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
             raise ProofReplayError("the request is over 17 MiB", "bad-input") from error
+        if error.code() is grpc.StatusCode.UNIMPLEMENTED:
+            cause = "the daemon is of an older version, and is replaced once its test run has ended"
+            raise ProofReplayError(cause, "daemon-unavailable") from error
         raise DaemonGone(f"the daemon did not answer: {error.details()}", "daemon-unavailable") from error
     finally:
         channel.close()

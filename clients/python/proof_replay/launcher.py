@@ -2,14 +2,17 @@
 
 import fcntl
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from proof_replay.errors import ProofReplayError
 from proof_replay.roots import STATE_FOLDER
+from proof_replay_stubs.version import VERSION
 
 _PATIENCE_SECONDS = 30
 _POLL_SECONDS = 0.05
@@ -42,6 +45,15 @@ def has_crashed(root: Path) -> bool:
     return _published_socket(root) is not None and not _is_locked(root)
 
 
+def is_outdated(root: Path) -> bool:
+    try:
+        serving = (root / STATE_FOLDER / "daemon.version").read_text(errors="replace")
+    except OSError:
+        return False
+    theirs, ours = ([int(part) for part in re.findall(r"\d+", text)[:3]] for text in (serving, VERSION))
+    return bool(theirs) and theirs < ours
+
+
 def ensure_daemon(root: Path) -> str | None:
     """The daemon's socket, or None if it runs out of reach. Clients may race here: the lock lets one daemon live."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -59,8 +71,17 @@ def ensure_daemon(root: Path) -> str | None:
 
 
 def wait_until_stopped(root: Path) -> None:
+    _wait_while(lambda: _is_locked(root))
+
+
+def wait_until_withdrawn(root: Path, socket_path: str) -> None:
+    """Another client may have started the next daemon by then."""
+    _wait_while(lambda: running_socket(root) == socket_path)
+
+
+def _wait_while(is_running: Callable[[], bool]) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while _is_locked(root):
+    while is_running():
         if time.monotonic() > deadline:
             raise ProofReplayError("the daemon has not stopped: see `proof-replay daemon logs`", "daemon-unavailable")
         time.sleep(_POLL_SECONDS)

@@ -15,6 +15,22 @@ class DaemonStatus:
     files: int
     functions: int
     files_to_index: int
+    problems: list[str]
+
+
+@dataclass
+class Imported:
+    added: int
+    known: int
+    run_ids: list[str]
+    warnings: list[str]
+
+
+@dataclass
+class Collected:
+    runs: int
+    blobs: int
+    freed_bytes: int
 
 
 @dataclass

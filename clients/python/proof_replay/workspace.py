@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from proof_replay.connection import call, call_once
 from proof_replay.conversion import from_message
 from proof_replay.errors import DaemonGone, ProofReplayError, with_own_errors
 from proof_replay.graph import Graph
+from proof_replay.history import exported, import_history
 from proof_replay.launcher import is_serving, wait_until_stopped
 from proof_replay.recording import run_tests
 from proof_replay.roots import find_root
@@ -19,9 +21,11 @@ from proof_replay.session_types import Session
 from proof_replay.types import (
     AddedCoverage,
     Challenge,
+    Collected,
     DaemonStatus,
     Event,
     Execution,
+    Imported,
     Marks,
     Progress,
     RecordedCommand,
@@ -179,11 +183,23 @@ class Workspace:
         )
         return from_message(Event, call(self.root, lambda channel: LedgerStub(channel).AppendEvent(request)).event)
 
-    def events(self, run_id: str = "") -> Iterator[Event]:
-        request = ledger_pb2.ListEventsRequest(run_id=run_id)
+    def events(self, run_id: str = "", *, all_runs: bool = False) -> Iterator[Event]:
+        request = ledger_pb2.ListEventsRequest(run_id=run_id, all_runs=all_runs)
         while page := call(self.root, lambda channel: LedgerStub(channel).ListEvents(request)).events:
             yield from (from_message(Event, event) for event in page)
             request.run_id, request.after_seq = page[-1].run_id, page[-1].seq
+
+    def export_history(self) -> Iterator[dict[str, Any]]:
+        """Every event, in the npm tool's schema."""
+        return exported(self.events(all_runs=True))
+
+    def import_history(self, path: str | Path) -> Imported:
+        """From an export, or from a folder of the npm tool's."""
+        return import_history(self.root, Path(path))
+
+    def collect_garbage(self, older_than: timedelta) -> Collected:
+        request = ledger_pb2.CollectGarbageRequest(older_than_seconds=older_than.total_seconds())
+        return from_message(Collected, call(self.root, lambda channel: LedgerStub(channel).CollectGarbage(request)))
 
     def add_coverage(self, folder: str | Path, run_id: str = "") -> AddedCoverage:
         """Sends the JSON files of a NODE_V8_COVERAGE folder."""

@@ -1,8 +1,12 @@
 """Wakes those who wait for a new event or a changed file. It holds no queue, so a slow reader stalls nobody."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
+
+from proof_replay_server.model.errors import BadInput
+from proof_replay_server.model.limits import MAX_STREAMS
 
 
 class Versions(NamedTuple):
@@ -15,8 +19,20 @@ class ChangeFeed:
         self._condition = threading.Condition()
         self.versions = Versions()
         self.is_closed = False
-        # One entry for each open stream.
-        self.readers: set[object] = set()
+        self.streams = 0
+
+    @contextmanager
+    def streaming(self) -> Iterator[None]:
+        """Each open stream holds one of the server's threads."""
+        with self._condition:
+            if self.streams >= MAX_STREAMS:
+                raise BadInput(f"{MAX_STREAMS} streams are open already")
+            self.streams += 1
+        try:
+            yield
+        finally:
+            with self._condition:
+                self.streams -= 1
 
     def note(self, *, events: int = 0, files: int = 0) -> None:
         """With neither, it only makes readers look again at whether they are still wanted."""

@@ -25,11 +25,11 @@ from proof_replay_server.workspace.state import StateFolder
 class Context:
     def __init__(self, state: StateFolder) -> None:
         self.state = state
-        self._database = LedgerDatabase(state.ledger)
+        self.database = LedgerDatabase(state.ledger)
         self.feed = ChangeFeed()
-        self.events = EventLog(self._database, lambda: self.feed.note(events=1))
-        self.blobs = BlobStore(self._database)
-        self.usage = UsageBook(self._database)
+        self.events = EventLog(self.database, lambda: self.feed.note(events=1))
+        self.blobs = BlobStore(self.database)
+        self.usage = UsageBook(self.database)
         self.sessions = SessionStore(self.events)
         self.scanner = Scanner(state.root, self.blobs.put_all)
         self.sources = Sources(self.blobs.get)
@@ -38,6 +38,7 @@ class Context:
         self.observations = Observations(self.events, self.blobs)
         # A recording must be stored once, whether its client sends it or the daemon collects it.
         self.ingestion_lock = threading.Lock()
+        self.collection_lock = threading.Lock()
         # Each of these takes a blob's hash. A blob never changes, so it is decoded once.
         self.stored_tree = lru_cache(maxsize=8)(self._stored_tree)
         self.stored_delta = lru_cache(maxsize=256)(self._stored_delta)
@@ -46,9 +47,12 @@ class Context:
         self.stored_challenge = lru_cache(maxsize=32)(lambda digest: self.blobs.get_value(digest, Challenge))
         self.stored_trial = lru_cache(maxsize=1024)(lambda digest: self.blobs.get_value(digest, TrialResult))
 
+    def problems(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.database.problem, self.live.failure, self.live.problem))))
+
     def close(self) -> None:
         self.live.stop()
-        self._database.close()
+        self.database.close()
 
     def _stored_tree(self, digest: str) -> Tree:
         return self.blobs.get_value(digest, dict[str, str])

@@ -12,7 +12,7 @@ from proof_replay_server.app.journal import Journal
 from proof_replay_server.app.session_hooks import apply_hook
 from proof_replay_server.app.stops import for_user
 from proof_replay_server.app.token_sampler import TokenSampler
-from proof_replay_server.model.errors import BadInput, ProofReplayError
+from proof_replay_server.model.errors import BadInput, ProofReplayError, StorageFailed
 from proof_replay_server.model.events import FACT_ID_PREFIX, EventType
 from proof_replay_server.model.hook_events import HookEvent, HookReply, Moment
 from proof_replay_server.model.limits import MAX_HOOK_BYTES, MIB
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 # What `doctor` sends. It is answered, and not recorded.
 PROBE_HOOK = "ProofReplayProbe"
 _ALSO_AT_HOME = (Moment.AGENT_START, Moment.AGENT_END, Moment.SESSION_END)
+_MOST_UNSTORED_BYTES = 32 * MIB
 
 
 class HookCall(NamedTuple):
@@ -38,29 +39,38 @@ class HookCall(NamedTuple):
 class HookAnswer(NamedTuple):
     output: str = ""
     redirect_root: str = ""
+    is_unstored: bool = False
 
 
 class HookHandler:
     def __init__(self, context: Context, sampler: TokenSampler) -> None:
         self._context = context
         self._sampler = sampler
+        # Calls that came while the disk was full, by id.
+        self._unstored: dict[str, HookCall] = {}
 
     def handle(self, call: HookCall) -> HookAnswer:
         with self._context.sessions.lock:
             self.catch_up()
-            return self._handle(call, is_late=False)
+            answer = self._handle(call, is_late=False)
+            if answer.is_unstored and call.id:
+                held = sum(len(own.payload) for own in self._unstored.values())
+                self._unstored |= {call.id: call} if held < _MOST_UNSTORED_BYTES else {}
+            return answer
 
     def catch_up(self) -> None:
-        """Handles the calls that hooks left in the spool, in their order."""
+        """Handles the calls that wait in the spool or for room on the disk. Their ids begin with their time."""
         folder = self._context.state.late_hooks
         with self._context.sessions.lock:
             names = os.listdir(folder) if folder.is_dir() else []
-            for path in (folder / name for name in sorted(names) if name.endswith(".hook")):
-                with path.open("rb") as file:
-                    agent = file.readline(100).decode(errors="replace").strip()
-                    payload = file.read(MAX_HOOK_BYTES)
-                self._handle(HookCall(path.stem, agent, payload, is_oversized=not payload), is_late=True)
-                path.unlink()
+            spooled = {name.removesuffix(".hook") for name in names if name.endswith(".hook")}
+            for call_id in sorted(spooled | self._unstored.keys()):
+                path = folder / f"{call_id}.hook"
+                if self._handle(self._unstored.get(call_id) or _read_call(path), is_late=True).is_unstored:
+                    return
+                self._unstored.pop(call_id, None)
+                if call_id in spooled:
+                    path.unlink()
 
     def _handle(self, call: HookCall, *, is_late: bool) -> HookAnswer:
         try:
@@ -84,7 +94,8 @@ class HookHandler:
             log.exception("the hook %s could not be handled", event.hook)
             cause = str(error) if isinstance(error, ProofReplayError) else "see `proof-replay daemon logs`"
             message = for_user(f"unverified: the gate could not be evaluated: {cause}")
-            return HookAnswer(reply_text(HookReply(message=message if event.moment is Moment.STOP else "")))
+            output = reply_text(HookReply(message=message if event.moment is Moment.STOP else ""))
+            return HookAnswer(output, is_unstored=isinstance(error, StorageFailed))
 
     def _apply(self, call: HookCall, event: HookEvent, worktree: Path | None, is_late: bool) -> HookReply:
         context, key = self._context, f"hook_{call.id[:64]}" if call.id else ""
@@ -99,3 +110,10 @@ class HookHandler:
         if not call.is_redirected and event.moment is not Moment.TOOL_START:
             self._sampler.sample_soon(session.id)
         return reply
+
+
+def _read_call(path: Path) -> HookCall:
+    with path.open("rb") as file:
+        agent = file.readline(100).decode(errors="replace").strip()
+        payload = file.read(MAX_HOOK_BYTES)
+    return HookCall(path.stem, agent, payload, is_oversized=not payload)

@@ -61,7 +61,7 @@ def collect_spool(context: Context, ended_call: str = "") -> None:
     """
     for spooled in spooled_recordings(context.state.spool):
         # Another call may collect it first. A broken chain is reported by the calls that use its run.
-        with suppress(FileNotFoundError, LedgerDamaged):
+        with suppress(FileNotFoundError, LedgerDamaged, NotFound):
             ended_ns = spooled.last_written_ns()
             idle_ns = time.time_ns() - ended_ns
             if ambient := spooled.ambient_start():
@@ -75,6 +75,11 @@ def collect_spool(context: Context, ended_call: str = "") -> None:
                 submit_recording(context, spooled.id, spooled.ending(), spooled.chunks(), spooled.size(), ended_ns)
             elif idle_ns > _UNCLAIMED_FOLDER_NS:
                 spooled.remove()
+
+
+def is_recording(context: Context) -> bool:
+    collect_spool(context)
+    return bool(spooled_recordings(context.state.spool))
 
 
 def _adopt(context: Context, spooled: SpooledRecording, ambient: AmbientStart) -> None:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from proof_replay_server.app.context import Context
 from proof_replay_server.app.ingest import collect_spool
 from proof_replay_server.app.runs import resolve_run_id
-from proof_replay_server.model.errors import BadInput, NotFound
+from proof_replay_server.model.errors import NotFound
 from proof_replay_server.model.events import Event, Origin
-from proof_replay_server.model.limits import MAX_STREAMS, MIB
+from proof_replay_server.model.limits import MIB
 
 _PAGE_EVENTS = 500
 _PAGE_BYTES = 2 * MIB
@@ -21,10 +21,11 @@ class Update(NamedTuple):
     files_changed: bool
 
 
-def list_events(context: Context, run_id: str, after_seq: int, page_size: int) -> list[Event]:
+def list_events(context: Context, run_id: str, after_seq: int, page_size: int, *, all_runs: bool) -> list[Event]:
     collect_spool(context)
     limit = page_size if 0 < page_size < _PAGE_EVENTS else _PAGE_EVENTS
-    return _fitting(context.events.page(resolve_run_id(context, run_id, may_be_closed=True), after_seq, limit))
+    run_id = "" if all_runs else resolve_run_id(context, run_id, may_be_closed=True)
+    return _fitting(context.events.page(run_id, after_seq, limit))
 
 
 def watch_events(
@@ -32,13 +33,10 @@ def watch_events(
 ) -> Iterator[Update]:
     """The first update comes at once. With no `after_seq`, it begins at the ledger's end."""
     feed, newest = context.feed, context.events.last_seq()
-    if len(feed.readers) >= MAX_STREAMS:
-        raise BadInput(f"{MAX_STREAMS} streams are open already")
     # A position past the end is one in a ledger that has been removed.
     seq = newest if after_seq is None else after_seq if after_seq <= newest else 0
     files_seen = None
-    feed.readers.add(is_wanted)
-    try:
+    with feed.streaming():
         while not feed.is_closed:
             seen = feed.versions
             events = _fitting(context.events.page(run_id, seq, _PAGE_EVENTS))
@@ -48,8 +46,6 @@ def watch_events(
             files_seen = seen.files
             if not events and not feed.wait(seen, is_wanted):
                 return
-    finally:
-        feed.readers.discard(is_wanted)
 
 
 def output_of(context: Context, event_id: str) -> str:

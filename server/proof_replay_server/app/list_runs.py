@@ -29,6 +29,7 @@ def _summary(context: Context, opening: Event) -> RunSummary:
         session_id, provider, standing = run_id.replace("run_", "session_", 1), "manual", None
         closing, block = last(run_id, EventType.TASK_COMPLETED), last(run_id, EventType.TASK_BLOCKED)
         closing = None if closing and block and block.seq > closing.seq else closing
+    collected = last(run_id, EventType.RUN_COLLECTED)
     by_finish = closing and not started.cycle and ("proven" if closing.data(Data).summary == "proven" else "checked")
     return RunSummary(
         run_id=run_id,
@@ -37,7 +38,7 @@ def _summary(context: Context, opening: Event) -> RunSummary:
         prompt=started.prompt[:_PROMPT_LENGTH],
         started_at=opening.timestamp,
         seq=opening.seq,
-        is_open=closing is None,
+        is_open=not (closing or collected),
         standing=standing.value if standing else by_finish or "",
         closed_seq=closing.seq if closing else 0,
     )

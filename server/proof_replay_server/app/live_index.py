@@ -3,13 +3,14 @@
 import logging
 import posixpath
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from proof_replay_server.app.change_feed import ChangeFeed
 from proof_replay_server.graph.code_graph import CodeGraph
 from proof_replay_server.model.config import Config
-from proof_replay_server.model.errors import BadConfig
+from proof_replay_server.model.errors import BadConfig, BadInput, ProofReplayError
 from proof_replay_server.model.trees import Delta, delta_between, tree_of
 from proof_replay_server.workspace.config_file import read_config
 from proof_replay_server.workspace.ignore import IgnoreMatcher, read_rules
@@ -23,6 +24,8 @@ log = logging.getLogger(__name__)
 _SETTLE_SECONDS = 0.02
 # Past this many dirty paths, one walk of the tree is cheaper.
 _MANY_PATHS = 200
+# A new watcher takes all the watches that are free for a moment, so it is not tried often.
+_RETRY_SECONDS = 60
 _RULE_FILES = (".gitignore", "package.json")
 
 
@@ -40,11 +43,15 @@ class LiveIndex:
         self._dirty = {WHOLE_TREE}
         self._wake = threading.Event()
         self._stopping = threading.Event()
+        self._retry_at = 0.0
         self.is_ready = False
+        # Why the last update failed.
+        self.failure = ""
 
     @property
     def problem(self) -> str:
-        return self._watcher.problem if self._watcher else ""
+        watcher = self._watcher
+        return watcher.problem if watcher else ""
 
     def start(self, on_change: Callable[[], None]) -> None:
         self._wake.set()
@@ -55,6 +62,11 @@ class LiveIndex:
         self._wake.set()
         if self._watcher:
             self._watcher.stop()
+
+    def poll_if_degraded(self, *, is_followed: bool) -> None:
+        """Queries rescan by themselves. Only one who waits to be told of changes needs each poll."""
+        if (self.problem or self.failure) and (is_followed or time.monotonic() >= self._retry_at):
+            self._mark_dirty(WHOLE_TREE)
 
     @contextmanager
     def current(self, *, rescan: bool = False) -> Iterator[CodeGraph]:
@@ -77,6 +89,8 @@ class LiveIndex:
                 with self._graph_lock:
                     self._refresh()
                 on_change()
+            except ProofReplayError as error:
+                log.warning("the index could not be brought up to date: %s", error)
             except Exception:
                 if not self._stopping.is_set():
                     log.exception("the index could not be brought up to date")
@@ -88,11 +102,15 @@ class LiveIndex:
             delta = self._changes_at(dirty)
             delta = self._changes_anywhere() if delta is None else delta
             self.graph.apply(delta)
-        except Exception:
+        except Exception as error:
+            self.failure, self._retry_at = str(error), time.monotonic() + _RETRY_SECONDS
             with self._dirty_lock:
                 self._dirty.add(WHOLE_TREE)
+            if isinstance(error, BadInput):
+                # With too many files, each save would set off another count.
+                self._stop_watching()
             raise
-        self.is_ready = True
+        self.is_ready, self.failure = True, ""
         self._feed.note(files=int(bool(delta)))
 
     def _changes_at(self, dirty: set[str]) -> Delta | None:
@@ -115,13 +133,22 @@ class LiveIndex:
             # The next command that needs the config reports it.
             config = Config()
         rules = read_rules(self._state.root, config.exclude)
-        if self._matcher is None or rules != self._matcher.rules or self.problem:
+        is_retry = bool(self.problem) and time.monotonic() >= self._retry_at
+        if self._matcher is None or rules != self._matcher.rules or is_retry:
+            if self.problem:
+                log.warning("the watcher starts anew: %s", self.problem)
+            self._stop_watching()
             self._matcher = IgnoreMatcher(rules)
-            if self._watcher:
-                self._watcher.stop()
             # The watch starts before the scan, so that no edit falls between them.
             self._watcher = Watcher(self._state, self._matcher, self._mark_dirty)
+            if self.problem:
+                self._retry_at = time.monotonic() + _RETRY_SECONDS
         tree = tree_of(self._scanner.scan(self._matcher))
         # The cache may hold files that went while no daemon was running.
         gone = dict.fromkeys(path for path in self.graph.index.paths() if path not in tree)
         return gone | delta_between(self.graph.tree, tree)
+
+    def _stop_watching(self) -> None:
+        if self._watcher:
+            self._watcher.stop()
+        self._watcher = self._matcher = None

@@ -69,6 +69,9 @@ def resolve_run_id(context: Context, run_id: str, *, may_be_closed: bool) -> str
 
 def load_run(context: Context, run_id: str) -> Run:
     events = context.events.verified_facts(run_id)
+    if not events or any(event.type == EventType.RUN_COLLECTED for event in events):
+        why = "`gc` has dropped its evidence" if events else "it is imported history"
+        raise NotFound(f"{run_id} has no verdict, as {why}: `proof-replay replay --run {run_id}` prints its events")
     started = events[0].data(TaskStarted)
     return Run(run_id, started, context.stored_tree(started.baseline_blob), events)
 

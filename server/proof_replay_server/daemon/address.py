@@ -7,6 +7,7 @@ from pathlib import Path
 from proof_replay_server.model.errors import StorageFailed
 from proof_replay_server.model.trees import content_hash
 from proof_replay_server.workspace.state import StateFolder
+from proof_replay_stubs.version import VERSION
 
 
 def new_socket_path(root: Path) -> Path:
@@ -28,6 +29,7 @@ def new_socket_path(root: Path) -> Path:
 
 def publish_address(state: StateFolder, socket: Path) -> None:
     """The socket's path, a newline, and the root, so that a copy of the workspace does not use this daemon."""
+    state.version.write_text(VERSION)
     draft = state.address.with_suffix(".new")
     draft.write_bytes(os.fsencode(f"{socket}\n{state.root}"))
     draft.replace(state.address)

@@ -2,7 +2,9 @@
 
 import posixpath
 import shlex
+from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -14,6 +16,7 @@ from proof_replay_server.syntax.source import children_of, text_of
 _SEQUENCES = frozenset({"program", "compound_statement", "subshell"})
 _NEVER_RUN = frozenset({"function_definition", "heredoc_body", "comment"})
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
+_MOST_REPAIRS = 10
 
 
 class Step(NamedTuple):
@@ -49,7 +52,7 @@ class _Reader:
         self.steps: list[Step] = []
 
     def read(self, line: str, decides: bool, in_background: bool) -> None:
-        self._visit(Parser(_bash()).parse(line.encode()).root_node, decides, in_background)
+        self._visit(_parse(line.encode()), decides, in_background)
 
     def _visit(self, node: Node, decides: bool, in_background: bool) -> None:
         children = children_of(node)
@@ -110,6 +113,28 @@ class _Reader:
         self.steps.append(Step(words, self._cwd, decides, in_background))
         if words[0] in ("cd", "pushd") and len(words) > 1:
             self._cwd = path_from_root(words[-1], self._cwd, self._root)
+
+
+def _parse(text: bytes) -> Node:
+    """After a pipeline of three, the grammar may take the next line for more arguments. A `;` ends the line for it."""
+    root = Parser(_bash()).parse(text).root_node
+    for _ in range(_MOST_REPAIRS):
+        ends = sorted(set(_missed_line_ends(root, text)))
+        if not ends:
+            break
+        text = b";".join(text[start:end] for start, end in pairwise([0, *ends, len(text)]))
+        root = Parser(_bash()).parse(text).root_node
+    return root
+
+
+def _missed_line_ends(node: Node, text: bytes) -> Iterator[int]:
+    children = children_of(node)
+    if node.type in ("command", "file_redirect"):
+        for left, right in pairwise(children):
+            if b"\n" in text[left.end_byte : right.start_byte].replace(b"\\\n", b""):
+                yield left.end_byte
+    for child in children:
+        yield from _missed_line_ends(child, text)
 
 
 def _word(node: Node) -> str:

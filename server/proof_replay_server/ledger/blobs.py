@@ -1,7 +1,10 @@
 """Content stored by its hash: files, trees and test runs."""
 
+import re
+import time
 import zlib
-from collections.abc import Mapping
+from collections import OrderedDict
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import TypeVar
 
@@ -13,7 +16,10 @@ from proof_replay_server.model.trees import content_hash
 
 T = TypeVar("T")
 
-
+_HASH = re.compile(rb"[0-9a-f]{64}")
+# A blob is stored before the event that names it. No call takes this long between the two.
+_IN_FLIGHT_SECONDS = 3600
+_SWEEP_BATCH = 500
 _encode = msgspec.json.Encoder(order="deterministic").encode
 
 
@@ -22,12 +28,19 @@ def hash_of_value(value: object) -> str:
     return content_hash(_encode(value))
 
 
+def hashes_in(content: bytes) -> set[str]:
+    return {found.decode() for found in _HASH.findall(content)}
+
+
 class BlobStore:
     def __init__(self, database: LedgerDatabase) -> None:
         self._database = database
+        # When each was last stored, oldest first.
+        self._put_at: OrderedDict[str, float] = OrderedDict()
 
     def put_all(self, contents: Mapping[str, bytes]) -> None:
-        with self._database.transaction() as db:
+        with self._database.writing() as db:
+            self._note_put(contents)
             for digest, content in contents.items():
                 if not db.execute("SELECT 1 FROM blobs WHERE hash = ?", [digest]).fetchone():
                     db.execute("INSERT INTO blobs VALUES (?, ?)", [digest, zlib.compress(content, 3)])
@@ -54,6 +67,42 @@ class BlobStore:
         if content is None:
             raise self._damaged(digest, "is missing")
         return msgspec.json.decode(content, type=kind)
+
+    def reachable_from(self, roots: Iterable[str]) -> set[str]:
+        """It errs towards more: whatever looks like a hash in a JSON blob is taken for one."""
+        reached = set(roots)
+        pending = list(reached)
+        while pending:
+            content = self.get(pending.pop()) or b""
+            found = hashes_in(content) - reached if content.startswith((b"{", b"[")) else set()
+            reached |= found
+            pending += found
+        return reached
+
+    def drop_all_but(self, kept: set[str], put_since: float) -> tuple[int, int]:
+        """How many blobs went, and their bytes. Those that were stored since that time stay too."""
+        with self._database.transaction() as db:
+            unused = [digest for (digest,) in db.execute("SELECT hash FROM blobs") if digest not in kept]
+        sizes = []
+        for start in range(0, len(unused), _SWEEP_BATCH):
+            with self._database.writing() as db:
+                (guard,) = db.execute("SELECT sql FROM sqlite_master WHERE name = 'blobs_no_delete'").fetchone()
+                db.execute("DROP TRIGGER blobs_no_delete")
+                for digest in unused[start : start + _SWEEP_BATCH]:
+                    if digest not in self._put_at or self._put_at[digest] < put_since:
+                        sizes += db.execute("SELECT length(content) FROM blobs WHERE hash = ?", [digest]).fetchone()
+                        db.execute("DELETE FROM blobs WHERE hash = ?", [digest])
+                db.execute(guard)
+            self._database.shrink()
+        return len(sizes), sum(sizes)
+
+    def _note_put(self, digests: Iterable[str]) -> None:
+        now = time.time()
+        for digest in digests:
+            self._put_at[digest] = now
+            self._put_at.move_to_end(digest)
+        while self._put_at and next(iter(self._put_at.values())) < now - _IN_FLIGHT_SECONDS:
+            self._put_at.popitem(last=False)
 
     def _damaged(self, digest: str, how: str) -> LedgerDamaged:
         return LedgerDamaged(f"blob {digest[:12]} in {self._database.name} {how}: move the ledger aside and start anew")

@@ -1,11 +1,10 @@
 """Appending and reading events."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from msgspec import structs
 from sqlite_utils import Database
 
 from proof_replay_server.ledger import chain
@@ -14,10 +13,19 @@ from proof_replay_server.model.errors import BadInput
 from proof_replay_server.model.events import EVENT_SCHEMA_VERSION, Event, EventType, NewEvent, Origin
 
 _COLUMNS = "seq, id, schema_version, timestamp, run_id, origin, type, status, node_ids, data, hash"
+_OPENINGS = "events INDEXED BY run_openings WHERE origin = 'fact' AND type = 'task.started'"
+# How far back an open run is looked for, so that the time for it does not grow with the ledger.
+_RECENT_RUNS = 200
+_PAGE = 500
+_SAID_FIELDS = ("run_id", "origin", "type", "status", "node_ids", "data_json")
 
 
 def timestamp_now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return timestamp_of(datetime.now(UTC))
+
+
+def timestamp_of(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class EventLog:
@@ -27,8 +35,8 @@ class EventLog:
 
     def append(self, *events: NewEvent) -> list[Event]:
         """Store all of the events or none. They are on disk when this returns."""
-        with self._database.transaction() as db:
-            stored = [self._stored_already(event) or _insert(db, event) for event in events]
+        with self._database.writing() as db:
+            stored = [_stored_already(db, event) or _insert(db, event) for event in events]
         self._on_append()
         return stored
 
@@ -37,14 +45,21 @@ class EventLog:
             return _last_seq(db)
 
     def get(self, event_id: str) -> Event | None:
-        rows = self._select("id = ?", [event_id])
-        return _event(rows[0]) if rows else None
+        with self._database.transaction() as db:
+            return _get(db, event_id)
 
     def page(self, run_id: str, after_seq: int, limit: int) -> list[Event]:
         """With no `run_id`, of the whole ledger."""
         run = "run_id = ?" if run_id else "'' = ?"
         rows = self._select(f"{run} AND seq > ? ORDER BY seq LIMIT ?", [run_id, after_seq, limit])
         return [_event(row) for row in rows]
+
+    def all_facts(self) -> Iterator[Event]:
+        """A page at a time, so that writers go on meanwhile."""
+        seq = 0
+        while events := self.page("", seq, _PAGE):
+            yield from (event for event in events if event.origin is Origin.FACT)
+            seq = events[-1].seq
 
     def verified_facts(self, run_id: str) -> list[Event]:
         """The events of a run that the daemon observed. Raises if the run's chain is broken."""
@@ -81,31 +96,35 @@ class EventLog:
 
     def run_openings(self, before_seq: int, limit: int) -> list[Event]:
         """The first event of each run, newest first."""
-        newest = "SELECT seq FROM events INDEXED BY facts_by_type WHERE origin = 'fact' AND type = ? AND seq < ?"
-        condition = f"seq IN ({newest} ORDER BY seq DESC LIMIT ?) ORDER BY seq DESC"
-        return [_event(row) for row in self._select(condition, [EventType.TASK_STARTED, before_seq, limit])]
+        newest = f"SELECT seq FROM {_OPENINGS} AND seq < ? ORDER BY seq DESC LIMIT ?"
+        return [_event(row) for row in self._select(f"seq IN ({newest}) ORDER BY seq DESC", [before_seq, limit])]
 
     def newest_run(self, *, open_only: bool) -> str | None:
-        """A run is open unless its latest `finish` passed, or it is a prompt cycle that has closed."""
+        """A run is open unless its latest `finish` passed, it is a prompt cycle that has closed, or `gc` took it."""
         latest = "coalesce((SELECT max(seq) FROM events WHERE origin = 'fact' AND type = ? AND run_id = run.run_id), 0)"
         query = f"""
-            SELECT run_id FROM events AS run INDEXED BY facts_by_type
-            WHERE origin = 'fact' AND type = ? AND (NOT ? OR ({latest} <= {latest} AND NOT {latest}))
-            ORDER BY seq DESC LIMIT 1"""
-        closings = [EventType.TASK_COMPLETED, EventType.TASK_BLOCKED, EventType.CYCLE_CLOSED]
+            SELECT run_id FROM (SELECT seq, run_id FROM {_OPENINGS} ORDER BY seq DESC LIMIT {_RECENT_RUNS}) AS run
+            WHERE NOT ? OR ({latest} <= {latest} AND NOT {latest} AND NOT {latest}) ORDER BY seq DESC LIMIT 1"""
+        closings = [EventType.TASK_COMPLETED, EventType.TASK_BLOCKED, EventType.CYCLE_CLOSED, EventType.RUN_COLLECTED]
         with self._database.transaction() as db:
-            row = db.execute(query, [EventType.TASK_STARTED, open_only, *closings]).fetchone()
+            row = db.execute(query, [open_only, *closings]).fetchone()
         return str(row[0]) if row else None
-
-    def _stored_already(self, event: NewEvent) -> Event | None:
-        stored = self.get(event.id)
-        if stored and any(getattr(stored, field) != value for field, value in structs.asdict(event).items()):
-            raise BadInput(f"the event id {event.id} already belongs to a different event")
-        return stored
 
     def _select(self, condition: str, values: Sequence[object]) -> list[Sequence[Any]]:
         with self._database.transaction() as db:
             return db.execute(f"SELECT {_COLUMNS} FROM events WHERE {condition}", values).fetchall()
+
+
+def _get(db: Database, event_id: str) -> Event | None:
+    row = db.execute(f"SELECT {_COLUMNS} FROM events WHERE id = ?", [event_id]).fetchone()
+    return _event(row) if row else None
+
+
+def _stored_already(db: Database, event: NewEvent) -> Event | None:
+    stored = _get(db, event.id)
+    if stored and any(getattr(stored, field) != getattr(event, field) for field in _SAID_FIELDS):
+        raise BadInput(f"the event id {event.id} already belongs to a different event")
+    return stored
 
 
 def _insert(db: Database, event: NewEvent) -> Event:
@@ -113,7 +132,7 @@ def _insert(db: Database, event: NewEvent) -> Event:
         _last_seq(db) + 1,
         event.id,
         EVENT_SCHEMA_VERSION,
-        timestamp_now(),
+        event.timestamp or timestamp_now(),
         event.run_id,
         event.origin,
         event.type,

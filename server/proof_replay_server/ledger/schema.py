@@ -28,6 +28,7 @@ def _events_and_blobs(db: Database) -> None:
         )""")
     db.execute("CREATE INDEX events_by_run ON events (run_id, seq)")
     db.execute("CREATE INDEX facts_by_type ON events (type, run_id, seq) WHERE origin = 'fact'")
+    db.execute("CREATE INDEX run_openings ON events (seq) WHERE origin = 'fact' AND type = 'task.started'")
     db.execute("""
         CREATE TABLE blobs (
             hash TEXT PRIMARY KEY,           -- SHA-256 of the content before compression

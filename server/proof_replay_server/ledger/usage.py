@@ -23,7 +23,7 @@ class UsageBook:
     def counting(self, transcript: str, offset: int, messages: Mapping[str, TokenUsage]) -> Iterator[TokenUsage]:
         """Gives what the messages add. Events appended meanwhile are stored with the counts, or neither is."""
         increase = TokenUsage()
-        with self._database.transaction() as db:
+        with self._database.writing() as db:
             for message_id, usage in messages.items():
                 row = db.execute("SELECT * FROM counted_messages WHERE id = ?", [message_id]).fetchone()
                 old = row[1:] if row else (0, 0, 0, 0)

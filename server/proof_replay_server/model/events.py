@@ -13,6 +13,7 @@ T = TypeVar("T")
 EVENT_SCHEMA_VERSION = 3
 STATUSES = ("active", "blocked", "changed", "completed", "failed", "observed", "passed", "planned", "running")
 FACT_ID_PREFIX = "fact_"
+IMPORTED_ID_PREFIX = "imported_"
 
 
 class Origin(StrEnum):
@@ -33,6 +34,7 @@ class EventType(StrEnum):
     EXCEPTION_RECORDED = "exception.recorded"
     VERIFICATION_PASSED = "verification.passed"
     VERIFICATION_FAILED = "verification.failed"
+    RUN_COLLECTED = "run.collected"
     # In a session's own chain.
     SESSION_STARTED = "session.started"
     SESSION_ENDED = "session.ended"
@@ -73,12 +75,13 @@ class NewEvent(Struct, frozen=True, kw_only=True):
     status: str
     node_ids: tuple[str, ...] = ()
     data_json: str = "{}"
+    # Empty for the moment at which it is stored.
+    timestamp: str = ""
 
 
 class Event(NewEvent, frozen=True, kw_only=True):
     schema_version: int
     seq: int
-    timestamp: str
 
     def data(self, kind: type[T]) -> T:
         return json.decode(self.data_json, type=kind)

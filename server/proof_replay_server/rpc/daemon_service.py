@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from msgspec import json
 
 from proof_replay_server.app.context import Context
+from proof_replay_server.app.ingest import is_recording
 from proof_replay_server.rpc.errors import rpc
 from proof_replay_server.workspace.config_file import read_config
 from proof_replay_stubs import daemon_pb2 as pb
@@ -32,6 +33,7 @@ class DaemonService(DaemonServicer):
         return pb.GetStatusResponse(
             **asdict(self._identity),
             watcher_problem=self._live.problem,
+            problems=self._context.problems(),
             files=len(graph.tree),
             functions=sum(summary.functions for summary in list(graph.files.values())),
             files_to_index=len(graph.index.pending),
@@ -42,6 +44,8 @@ class DaemonService(DaemonServicer):
         return pb.GetConfigResponse(config_json=json.encode(read_config(self._context.state.config)[0]).decode())
 
     @rpc
-    def Stop(self, _: pb.StopRequest) -> pb.StopResponse:
-        self._stop()
-        return pb.StopResponse()
+    def Stop(self, request: pb.StopRequest) -> pb.StopResponse:
+        is_stopping = not (request.unless_recording and is_recording(self._context))
+        if is_stopping:
+            self._stop()
+        return pb.StopResponse(is_stopping=is_stopping)

@@ -11,4 +11,5 @@ class HooksService(HooksServicer):
     @rpc
     def Handle(self, request: pb.HandleRequest) -> pb.HandleResponse:
         call = HookCall(request.id, request.agent, request.payload, request.is_oversized, request.is_redirected)
-        return pb.HandleResponse(**self._handler.handle(call)._asdict())
+        answer = self._handler.handle(call)
+        return pb.HandleResponse(output=answer.output, redirect_root=answer.redirect_root)

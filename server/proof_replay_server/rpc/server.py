@@ -11,6 +11,7 @@ from proof_replay_server.app.context import Context
 from proof_replay_server.app.hooks import HookHandler
 from proof_replay_server.app.token_sampler import TokenSampler
 from proof_replay_server.model.limits import MAX_HOOK_BYTES, MAX_STREAMS, MIB
+from proof_replay_server.rpc.activity import Activity
 from proof_replay_server.rpc.challenges_service import ChallengesService
 from proof_replay_server.rpc.daemon_service import DaemonService, Identity
 from proof_replay_server.rpc.evidence_service import EvidenceService
@@ -39,10 +40,17 @@ _THREADS = 16 + MAX_STREAMS
 
 
 def build_server(
-    context: Context, identity: Identity, hooks: HookHandler, sampler: TokenSampler, stop: Callable[[], None]
+    context: Context,
+    identity: Identity,
+    hooks: HookHandler,
+    sampler: TokenSampler,
+    activity: Activity,
+    stop: Callable[[], None],
 ) -> grpc.Server:
     options = [("grpc.max_receive_message_length", MAX_HOOK_BYTES + MIB)]
-    server = grpc.server(ThreadPoolExecutor(_THREADS, thread_name_prefix="rpc"), options=options)
+    server = grpc.server(
+        ThreadPoolExecutor(_THREADS, thread_name_prefix="rpc"), options=options, interceptors=[activity]
+    )
     hooks_pb2_grpc.add_HooksServicer_to_server(HooksService(hooks), server)
     sessions_pb2_grpc.add_SessionsServicer_to_server(SessionsService(context, sampler), server)
     daemon_pb2_grpc.add_DaemonServicer_to_server(DaemonService(context, identity, stop), server)
@@ -50,8 +58,8 @@ def build_server(
     graph_pb2_grpc.add_GraphServicer_to_server(GraphService(context), server)
     ledger_pb2_grpc.add_LedgerServicer_to_server(LedgerService(context), server)
     proof_pb2_grpc.add_ProofServicer_to_server(ProofService(context), server)
-
     challenge_pb2_grpc.add_ChallengesServicer_to_server(ChallengesService(context), server)
+
     health_service = health.HealthServicer()
     for name in _SERVICES:
         health_service.set(name, health_pb2.HealthCheckResponse.SERVING)

@@ -90,6 +90,10 @@ class SessionState:
                 self.has_gaps |= self.is_detached
             case EventType.RECORD_GAP:
                 self.has_gaps = True
+            case EventType.RUN_COLLECTED:
+                # What these name is gone. If the session is resumed, its record begins anew.
+                self.cycle, self.has_gaps = None, True
+                self.running, self.unfinished, self.edits, self.commands = {}, {}, {}, []
             case EventType.TASK_STARTED if (task := event.data(TaskStarted)).cycle:
                 self.cycle, self.blocks, self.is_ended = CycleState(event, task, task.cycle), [], False
             case EventType.AGENT_SPAWNED:

@@ -18,9 +18,9 @@ def path_of_url(root: Path, url: str) -> str | None:
 
 
 def read_text(root: Path, path: str) -> str | None:
-    file = root / path
     try:
-        is_readable = file.is_file() and file.stat().st_size <= MAX_BUILD_FILE_BYTES
+        file = Path(os.path.realpath(root / path))
+        is_readable = file.is_relative_to(root) and file.is_file() and file.stat().st_size <= MAX_BUILD_FILE_BYTES
         return file.read_bytes().decode(errors="replace") if is_readable else None
-    except OSError:
+    except (OSError, ValueError):
         return None

@@ -7,7 +7,7 @@ from watchdog.observers.inotify import InotifyEmitter, InotifyObserver, InotifyW
 from watchdog.observers.inotify_c import InotifyEvent
 
 
-def pruned_observer(is_ignored: Callable[[str], bool], also: str) -> InotifyObserver:
+def pruned_observer(is_ignored: Callable[[str], bool], also: str, on_exhausted: Callable[[], None]) -> InotifyObserver:
     """`is_ignored` takes a folder's absolute path. The folder `also` is watched whatever it says."""
 
     class PrunedGroup(InotifyWatchGroup):
@@ -27,11 +27,20 @@ def pruned_observer(is_ignored: Callable[[str], bool], also: str) -> InotifyObse
                 for name in folders:
                     self._add_callback(paths[name])
 
+        def _add_callback(self, path: bytes) -> None:
+            super()._add_callback(path)
+            # Once it runs, watchdog only logs that the system has no more watches.
+            if self.is_active and self._find_node_by_path(path) is None and os.access(path, os.R_OK):
+                on_exhausted()
+
         def _recursive_simulate(self, src_path: bytes) -> list[InotifyEvent]:
             # The event for a new folder already has all of it rescanned.
             return []
 
     class PrunedEmitter(InotifyEmitter):
+        def is_alive(self) -> bool:
+            return super().is_alive() and self._inotify_fd.is_alive()
+
         def on_thread_start(self) -> None:
             self._inotify = PrunedGroup(
                 self._inotify_fd,

@@ -7,10 +7,12 @@ import stat
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from proof_replay_server.model.limits import MAX_FILE_BYTES, MIB
+from proof_replay_server.model.errors import BadInput
+from proof_replay_server.model.limits import MAX_FILE_BYTES, MAX_FILES, MIB
 from proof_replay_server.model.trees import FileState, Snapshot, content_hash, is_script
 from proof_replay_server.workspace.git import is_linked_worktree
 from proof_replay_server.workspace.ignore import IgnoreMatcher
@@ -38,7 +40,14 @@ class Scanner:
 
     def scan(self, matcher: IgnoreMatcher, under: str = "") -> Snapshot:
         """The files at or below `under`. The content of each text file is stored before this returns."""
+        folder = os.path.dirname(os.path.join(self._root, under))
+        if under and (os.path.realpath(folder) != folder or os.path.commonpath([self._root, folder]) != self._root):
+            # A link on the way may lead anywhere.
+            return {}
         with self._lock:
+            if not self._known:
+                # Counted first, so that a home folder is refused before any of it is stored.
+                _refuse_past_limit(sum(1 for _ in islice(self._walk(matcher, under), MAX_FILES + 1)))
             snapshot: Snapshot = {}
             read: dict[str, _Known] = {}
             contents: dict[str, bytes] = {}
@@ -47,6 +56,7 @@ class Scanner:
                 signature = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
                 known = self._known.get(path)
                 if known is None or known.signature != signature or not known.settled:
+                    _refuse_past_limit(len(snapshot) + 1)
                     settled = _is_settled(status)
                     digest, content = _read(os.path.join(self._root, path), status)
                     self._note_if_left_out(path, status, content)
@@ -60,11 +70,17 @@ class Scanner:
                     contents, pending_bytes = {}, 0
             if contents:
                 self._store_blobs(contents)
+            _refuse_past_limit(len(snapshot))
             # Only now: if storing failed, these files must be read again.
             self._known.update(read)
             if not under and len(self._known) > 2 * len(snapshot):
                 self._known = {path: self._known[path] for path in snapshot}
             return snapshot
+
+    def known_hashes(self) -> set[str]:
+        """Contents that a later scan would take to be stored already."""
+        with self._lock:
+            return {known.state.hash for known in self._known.values()}
 
     def why_unread(self, path: str) -> str:
         return f"{path} is skipped: {self.left_out.get(path, 'its content was not kept')}"
@@ -96,6 +112,11 @@ class Scanner:
             except OSError:
                 # Gone since it was listed.
                 continue
+
+
+def _refuse_past_limit(files: int) -> None:
+    if files > MAX_FILES:
+        raise BadInput(f"the workspace has over {MAX_FILES:,} files: ignore some, or choose a smaller --root")
 
 
 def _is_content(path: str, status: os.stat_result) -> bool:

@@ -20,6 +20,7 @@ class StateFolder:
         self.sync = self.path / "sync"
         self.lock = self.path / "daemon.lock"
         self.address = self.path / "daemon.address"
+        self.version = self.path / "daemon.version"
         self.log = self.path / "daemon.log"
 
     def create(self) -> None:

@@ -1,5 +1,6 @@
 """Tells which paths may have changed. A verdict never relies on it, and always rescans."""
 
+import errno
 import os
 import sys
 import threading
@@ -16,6 +17,7 @@ from proof_replay_server.workspace.state import StateFolder
 WHOLE_TREE = ""
 # watchdog holds events back for half a second after a move out of the tree. A rescan is quicker.
 _PATIENCE_SECONDS = 0.1
+_EXHAUSTED = "the system has no more watches: raise fs.inotify.max_user_watches and max_user_instances"
 
 # Without a filter, reading a file is an event too.
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -44,7 +46,8 @@ class Watcher(events.FileSystemEventHandler):
             self._observer.schedule(self, self._root, recursive=True, event_filter=_EVENTS)
             self._observer.start()
         except OSError as error:
-            self._failure = f"cannot watch the workspace: {error}"
+            is_exhausted = error.errno in (errno.ENOSPC, errno.EMFILE)
+            self._failure = _EXHAUSTED if is_exhausted else f"cannot watch the workspace: {error}"
 
     @property
     def problem(self) -> str:
@@ -87,8 +90,13 @@ class Watcher(events.FileSystemEventHandler):
         from proof_replay_server.workspace.pruned_inotify import pruned_observer
 
         return pruned_observer(
-            lambda folder: self._matcher.ignores_folder(self._relative(folder)), str(self._sync_folder)
+            lambda folder: self._matcher.ignores_folder(self._relative(folder)),
+            str(self._sync_folder),
+            self._note_exhausted,
         )
+
+    def _note_exhausted(self) -> None:
+        self._failure = _EXHAUSTED
 
     def _relative(self, absolute: str) -> str:
         return absolute.removeprefix(self._root).lstrip("/")

@@ -1,4 +1,4 @@
-"""daemon start, stop, status, logs and run."""
+"""daemon start, stop, status, logs, run and install-service."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import click
 
 from proof_replay.cli.options import json_option, root_option
 from proof_replay.conversion import to_json
+from proof_replay.installers.settings_files import replace_file
 from proof_replay.launcher import daemon_command
 from proof_replay.roots import STATE_FOLDER, find_root
 from proof_replay.types import DaemonStatus
@@ -62,6 +63,24 @@ def run(root: str | None) -> None:
     os.execv(command[0], command)
 
 
+@daemon.command("install-service")
+@click.option(
+    "--manager",
+    type=click.Choice(["systemd", "launchd"]),
+    default="launchd" if sys.platform == "darwin" else "systemd",
+    show_default=True,
+)
+@root_option
+def install_service(manager: str, root: str | None) -> None:
+    """Write a user service that starts it at login, and print the file's path. Optional."""
+    from proof_replay.installers.service import launchd_agent, systemd_unit
+
+    service = (systemd_unit if manager == "systemd" else launchd_agent)(os.path.abspath(sys.argv[0]), find_root(root))
+    replace_file(service.path, service.text)
+    click.echo(service.path)
+    click.echo(f"Next: {service.enable}", err=True)
+
+
 def _in_words(found: DaemonStatus) -> str:
-    watcher = f"degraded: {found.watcher_problem}" if found.watcher_problem else f"watching {found.root}"
-    return f"running: pid {found.pid}, socket {found.socket}, {watcher}"
+    state = f"degraded: {'; '.join(found.problems)}" if found.problems else f"watching {found.root}"
+    return f"running: pid {found.pid}, socket {found.socket}, {state}"

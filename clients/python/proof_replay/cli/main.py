@@ -14,6 +14,7 @@ from proof_replay.cli import (
     daemon,
     demo,
     graph,
+    history,
     replay,
     review,
     runs,
@@ -24,10 +25,11 @@ from proof_replay.cli import (
 )
 from proof_replay.cli.output import complain
 from proof_replay.errors import ProofReplayError
+from proof_replay_stubs.version import VERSION
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="proof-replay")
+@click.version_option(VERSION)
 def cli() -> None:
     """Prove a JavaScript or TypeScript fix: start, test, edit, test, finish."""
 
@@ -37,6 +39,7 @@ for _command in (
     *(review.report, review.verify, servers.serve, servers.lsp, servers.mcp),
     *(claims.diagnose, claims.change, claims.event, replay.replay, coverage.coverage, daemon.daemon, demo.demo),
     *(*agents.groups, agents.doctor, agents.hook, sessions.sessions, sessions.session, graph.graph),
+    *(history.export, history.import_, history.gc, setup.completion),
 ):
     cli.add_command(_command)
 

@@ -50,9 +50,14 @@ def _daemon(workspace: Workspace) -> Iterator[Finding]:
             Finding("config", "note", warning) for warning in workspace.scan().warnings if "unknown key" in warning
         )
     except ProofReplayError as error:
-        yield Finding("config", "broken", str(error), "mend that line: until then the gate uses its defaults")
-    if problem := workspace.start_daemon().watcher_problem:
-        yield Finding("watcher", "note", problem, "verdicts stay right; raise the system's limit on watches")
+        if error.slug == "bad-config":
+            yield Finding("config", "broken", str(error), "mend that line: until then the gate uses its defaults")
+    status = workspace.start_daemon()
+    for problem in status.problems:
+        if problem == status.watcher_problem:
+            yield Finding("watcher", "note", f"degraded: {problem}", "verdicts stay right, and the daemon polls")
+        else:
+            yield Finding("daemon", "broken", f"degraded: {problem}", "it recovers by itself once that is mended")
 
 
 def _agent(installation: Installation) -> Iterator[Finding]:

@@ -1,0 +1,54 @@
+"""What a daemon looks at every few seconds, so that nobody has to look after it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from proof_replay_server.app.context import Context
+from proof_replay_server.app.ingest import collect_spool
+from proof_replay_server.daemon.lock import WorkspaceLock
+from proof_replay_server.model.errors import BadConfig, ProofReplayError
+from proof_replay_server.rpc.activity import Activity
+from proof_replay_server.workspace.spool import spooled_recordings
+from proof_replay_stubs import version
+
+_IDLE_VARIABLE = "PROOF_REPLAY_IDLE_SECONDS"
+_IDLE_SECONDS = 3 * 3600
+
+
+class Upkeep:
+    def __init__(self, context: Context, lock: WorkspaceLock, socket: Path, activity: Activity) -> None:
+        self._context = context
+        self._lock = lock
+        self._socket = socket
+        self._activity = activity
+        self._installation = _installation()
+        given = os.environ.get(_IDLE_VARIABLE) or str(_IDLE_SECONDS)
+        if not given.isdecimal():
+            raise BadConfig(f"{_IDLE_VARIABLE} must be a whole number of seconds, or 0 for never")
+        self._idle_limit = int(given)
+
+    def look(self) -> str:
+        """Why the daemon should end, if it should."""
+        context = self._context
+        # Whatever cleans /tmp may take the socket. The next client starts a new daemon.
+        if not (self._lock.is_in_place() and context.database.is_in_place() and self._socket.exists()):
+            return "the state folder, the ledger or the socket is gone"
+        # Those who follow the stream learn of a pass in watch mode only this way. A failure shows in the status.
+        with suppress(ProofReplayError, OSError):
+            collect_spool(context)
+        is_recording = bool(spooled_recordings(context.state.spool))
+        is_followed = is_recording or context.feed.streams > 0
+        context.live.poll_if_degraded(is_followed=is_followed)
+        if is_followed:
+            self._activity.note()
+        if not is_recording and _installation() != self._installation:
+            return "the package has been upgraded or removed"
+        return "it has been idle" if 0 < self._idle_limit < self._activity.idle_seconds else ""
+
+
+def _installation() -> int | None:
+    try:
+        return os.stat(version.__file__).st_mtime_ns
+    except OSError:
+        return None
