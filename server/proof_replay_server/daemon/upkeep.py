@@ -1,16 +1,18 @@
 """What a daemon looks at every few seconds, so that nobody has to look after it."""
 
+import logging
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from proof_replay_server.app.context import Context
-from proof_replay_server.app.ingest import collect_spool
+from proof_replay_server.app.ingest import is_recording
 from proof_replay_server.daemon.lock import WorkspaceLock
-from proof_replay_server.model.errors import BadConfig, ProofReplayError
+from proof_replay_server.model.errors import BadConfig
 from proof_replay_server.rpc.activity import Activity
 from proof_replay_server.workspace.spool import spooled_recordings
 from proof_replay_stubs import version
+
+log = logging.getLogger(__name__)
 
 _IDLE_VARIABLE = "PROOF_REPLAY_IDLE_SECONDS"
 _IDLE_SECONDS = 3 * 3600
@@ -34,15 +36,21 @@ class Upkeep:
         # Whatever cleans /tmp may take the socket. The next client starts a new daemon.
         if not (self._lock.is_in_place() and context.database.is_in_place() and self._socket.exists()):
             return "the state folder, the ledger or the socket is gone"
-        # Those who follow the stream learn of a pass in watch mode only this way. A failure shows in the status.
-        with suppress(ProofReplayError, OSError):
-            collect_spool(context)
-        is_recording = bool(spooled_recordings(context.state.spool))
-        is_followed = is_recording or context.feed.streams > 0
-        context.live.poll_if_degraded(is_followed=is_followed)
-        if is_followed:
+        if context.feed.streams:
             self._activity.note()
-        if not is_recording and _installation() != self._installation:
+        is_followed = bool(context.feed.streams or spooled_recordings(context.state.spool))
+        context.live.poll_if_degraded(is_followed=is_followed)
+        reason = self._reason_to_retire()
+        try:
+            # Collecting the spool is also how a stream learns of a pass in watch mode.
+            is_busy = bool(reason or context.feed.streams) and is_recording(context)
+        except Exception:
+            log.exception("the spool could not be collected")
+            is_busy = False
+        return "" if is_busy else reason
+
+    def _reason_to_retire(self) -> str:
+        if _installation() != self._installation:
             return "the package has been upgraded or removed"
         return "it has been idle" if 0 < self._idle_limit < self._activity.idle_seconds else ""
 
