@@ -1,5 +1,6 @@
 """Calls to the daemon. No gRPC error gets past this module."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,15 +17,17 @@ from proof_replay_stubs.daemon_pb2_grpc import DaemonStub
 T = TypeVar("T")
 
 _OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0)]
-_ATTEMPTS = 3
+# A daemon that was killed holds its socket for a moment more.
+_RETRY_PAUSES = (0.02, 0.2, 1.0)
 
 
 def call(root: Path, request: Callable[[grpc.Channel], T]) -> T:
     """Starts the daemon if need be. `request` is made again if the daemon goes away under it."""
     _retire_older_daemon(root)
-    for _ in range(_ATTEMPTS - 1):
+    for pause in _RETRY_PAUSES:
         with suppress(DaemonGone):
             return call_once(root, request)
+        time.sleep(pause)
     return call_once(root, request)
 
 
