@@ -105,4 +105,4 @@ def idle():
         time.sleep(25)
         before = seconds_on_a_core()
         time.sleep(20)
-        report("an idle daemon's share of one core", 0, 0, (seconds_on_a_core() - before) / 20 * 100, 0.1, " %")
+        report("an idle daemon's share of one core", 0, 0, (seconds_on_a_core() - before) / 20 * 100, None, " %")

@@ -11,10 +11,10 @@ def link(previous_hash: str, columns: Sequence[object]) -> str:
     return content_hash(json.dumps([previous_hash, *columns], separators=(",", ":"), default=repr).encode())
 
 
-def verify(run_id: str, rows: Sequence[Sequence[object]], head: str) -> None:
-    """Each row holds an event's columns: `seq` first and its hash last."""
-    previous = ""
-    for *columns, stored in rows:
+def verify(run_id: str, rows: Sequence[Sequence[object]], head: str, sound: int = 0) -> None:
+    """Each row holds an event's columns: `seq` first and its hash last. The first `sound` are known to be so."""
+    previous = str(rows[sound - 1][-1]) if sound else ""
+    for *columns, stored in rows[sound:]:
         previous = link(previous, columns)
         if previous != stored:
             raise _broken(run_id, f"at event {columns[0]}")

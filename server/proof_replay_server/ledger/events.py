@@ -32,6 +32,8 @@ class EventLog:
     def __init__(self, database: LedgerDatabase, on_append: Callable[[], None] = lambda: None) -> None:
         self._database = database
         self._on_append = on_append
+        # The rows that were verified last, and the facts among them.
+        self._verified: tuple[list[Sequence[Any]], list[Event]] = ([], [])
 
     def append(self, *events: NewEvent) -> list[Event]:
         """Store all of the events or none. They are on disk when this returns."""
@@ -66,8 +68,13 @@ class EventLog:
         with self._database.transaction() as db:
             rows = self._select("run_id = ? ORDER BY seq", [run_id])
             head = _head(db, run_id)
-        chain.verify(run_id, rows, head)
-        return [event for event in map(_event, rows) if event.origin is Origin.FACT]
+        # Every row is read again, so that an edit shows. Comparing one is quicker than hashing it.
+        known, facts = self._verified
+        sound, facts = (len(known), facts) if rows[: len(known)] == known else (0, [])
+        chain.verify(run_id, rows, head, sound)
+        facts = facts + [event for event in map(_event, rows[sound:]) if event.origin is Origin.FACT]
+        self._verified = rows, facts
+        return list(facts)
 
     def has_run(self, run_id: str) -> bool:
         with self._database.transaction() as db:
