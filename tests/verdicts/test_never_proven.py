@@ -376,6 +376,16 @@ def test_a_ledger_row_is_edited_by_hand(fixed, statement):
         assert done.stdout == ""
 
 
+def test_a_data_file_that_the_command_edits_after_its_runner_is_no_report(buggy):
+    buggy.write({"rate.json": "1"}).append(TESTS, fees.REGRESSION_TEST)
+    buggy.start()
+    buggy.red()
+    fees.fix(buggy)
+    for _ in range(2):
+        buggy.test("sh", "-c", "node --test; sleep 0.1; echo 1 >> rate.json")
+    buggy.assert_blocked("passing-verification", "rate.json changed")
+
+
 def test_forged_events_alter_nothing(fixed):
     genuine = fixed.events()
     fixed.edit(SOURCE, "return 0;", "return -1;")

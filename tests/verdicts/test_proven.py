@@ -266,6 +266,15 @@ def test_files_that_the_tests_write(buggy):
     assert buggy.assert_proven()["changedFiles"] == [SOURCE]
 
 
+def test_a_report_that_is_finished_after_the_runner_has_ended(started):
+    command = ("sh", "-c", "node --test > report.tap; sleep 0.1; echo end >> report.tap")
+    started.append(TESTS, fees.REGRESSION_TEST)
+    started.test(*command)
+    fees.fix(started)
+    started.test(*command)
+    assert started.assert_proven()["changedFiles"] == [SOURCE]
+
+
 def test_a_fix_in_a_data_file(buggy):
     buggy.write({"src/rate.json": "1"}).edit(SOURCE, "days * 1", "days * require('./rate.json')")
     buggy.append(TESTS, fees.REGRESSION_TEST)

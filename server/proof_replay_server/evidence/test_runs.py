@@ -106,6 +106,7 @@ class _GroupReader:
             tree=delta,
             created=self._at_start.created,
             rewritten=self._at_start.rewritten,
+            written_after=self._at_start.written_after,
             results=tuple(results),
             unfinished=tuple(unfinished),
             unexplained_exit=0 if self._results.has_failure else root_exit or unexplained_exit,

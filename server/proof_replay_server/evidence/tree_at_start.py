@@ -10,6 +10,7 @@ class TreeAtStart(NamedTuple):
     tree: Tree
     created: dict[str, str]
     rewritten: dict[str, str]
+    written_after: dict[str, str]
 
 
 def tree_at_start(
@@ -17,7 +18,7 @@ def tree_at_start(
 ) -> TreeAtStart:
     """`loaded` holds the hashes of scripts as the run loaded them. They outrank any reasoning from times."""
     started_ns, ended_ns = runner_ns
-    found = TreeAtStart({}, {}, {})
+    found = TreeAtStart({}, {}, {}, {})
     tree: dict[str, str] = dict.fromkeys(before.keys() - after.keys(), UNKNOWN_CONTENT)
     for path, (digest, changed_ns) in after.items():
         if changed_ns < started_ns or (changed_ns <= ended_ns and before.get(path) == digest):
@@ -30,6 +31,8 @@ def tree_at_start(
             tree[path] = UNKNOWN_CONTENT
             if changed_ns <= ended_ns:
                 found.rewritten[path] = digest
+            elif changed_ns <= command_end_ns:
+                found.written_after[path] = digest
     for path, digests in loaded.items():
         if path in tree or (path in after and path not in found.created):
             tree[path] = next(iter(digests)) if len(digests) == 1 else UNKNOWN_CONTENT

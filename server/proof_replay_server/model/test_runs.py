@@ -99,6 +99,8 @@ class TestRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # Files that appeared while the command ran, and files that changed while the runner did.
     created: dict[str, str] = {}
     rewritten: dict[str, str] = {}
+    # Files that the rest of the command changed after the runner had ended, as `| tee` may.
+    written_after: dict[str, str] = {}
     results: tuple[TestResult, ...] = ()
     # Why the run did not finish. Empty if it did.
     unfinished: tuple[str, ...] = ()

@@ -15,7 +15,7 @@ class Trees:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         runs = facts.test_runs
-        self._written = {entry for run in runs for entry in (*run.created.items(), *run.rewritten.items())}
+        self._written = {entry for run in runs for entry in (run.created | run.rewritten | run.written_after).items()}
         # One rewrite may be a person saving a file while the tests run. Two are the tests' own doing.
         rewrites = Counter(
             path for path, _ in {(path, run.id.partition(".")[0]) for run in runs for path in run.rewritten}
