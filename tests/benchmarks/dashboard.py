@@ -45,7 +45,7 @@ def large_session(project, files=10_000 * SCALE, events=10_000 * SCALE):
     project.write({f"packages/p{n}/package.json": manifest for n, manifest in manifests.items()})
     project.write(fees.FILES | SHOP).edit("package.json", '"web"', '"web", "packages/*"')
     project.cli("claude", "install")
-    project.cli("scan")
+    project.workspace.scan()
     agent = QuickAgent(project).begin()
     # A read is three events.
     for path in paths[: events // 3 + 1]:
