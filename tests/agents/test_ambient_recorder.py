@@ -10,7 +10,16 @@ from support.setups import setup_named
 
 
 @pytest.mark.parametrize(
-    "name", ["tsx", "vitest4-forks", "vitest3-threads", "jest30-babel", "mocha11-c8", "ava6", "playwright"]
+    "name",
+    [
+        "tsx",
+        "vitest4-forks",
+        pytest.param("vitest3-threads", marks=pytest.mark.wide),
+        "jest30-babel",
+        "mocha11-c8",
+        "ava6",
+        "playwright",
+    ],
 )
 def test_results_statements_and_counts(project, name):
     setup = setup_named(name)

@@ -35,7 +35,7 @@ def states(found):
     return {f"{mutant['operator']} {mutant['after']}".strip(): mutant["state"] for mutant in found["mutants"]}
 
 
-@pytest.mark.parametrize("setup", ["commonjs", "vitest4-forks", "jest30-babel"])
+@pytest.mark.parametrize("setup", ["commonjs", "vitest4-forks", pytest.param("jest30-babel", marks=pytest.mark.wide)])
 def test_a_value_with_no_assertion_leaves_a_survivor(project, setup):
     setup = setup_named(setup)
     setup.install(project)

@@ -17,7 +17,9 @@ def trials(project):
     return [event.data["summary"] for event in project.events() if event.type == "trial.completed"]
 
 
-@pytest.mark.parametrize("setup", ["commonjs", "vitest4-forks", "jest30-babel", "tsc"])
+@pytest.mark.parametrize(
+    "setup", ["commonjs", pytest.param("vitest4-forks", marks=pytest.mark.wide), "jest30-babel", "tsc"]
+)
 def test_a_fix_before_its_test_is_proven_and_a_bent_test_shows(project, setup):
     setup = setup_named(setup)
     setup.install(project)

@@ -35,7 +35,14 @@ def add(project, folder):
 
 @pytest.mark.parametrize(
     ("name", "keeps_cache"),
-    [("commonjs", True), ("esm", True), ("tsx", True), ("tsc", True), ("tsc", False), ("stripping", True)],
+    [
+        ("commonjs", True),
+        pytest.param("esm", True, marks=pytest.mark.wide),
+        ("tsx", True),
+        pytest.param("tsc", True, marks=pytest.mark.wide),
+        ("tsc", False),
+        ("stripping", True),
+    ],
 )
 def test_calls_are_counted_on_the_original_source(project, under, name, keeps_cache):
     fee = under(name).write_source(SOURCE, "lateFee, unused").write_tests(TESTS)

@@ -26,12 +26,12 @@ def watching(project, *command):
     ("name", "command"),
     [
         ("commonjs", "node --test --watch test/fee.test.js"),
-        ("vitest2-forks", "vitest --watch"),
+        pytest.param("vitest2-forks", "vitest --watch", marks=pytest.mark.wide),
         ("vitest4-no-isolation", "vitest --watch --no-isolate"),
-        ("jest29-plain", "jest --watchAll --runInBand"),
+        pytest.param("jest29-plain", "jest --watchAll --runInBand", marks=pytest.mark.wide),
         ("jest30-babel", "jest --watchAll"),
         ("mocha10", "mocha --watch"),
-        ("ava6", "ava --watch"),
+        pytest.param("ava6", "ava --watch", marks=pytest.mark.wide),
         ("ava8", "ava --watch"),
     ],
 )
