@@ -4,7 +4,6 @@ import asyncio
 import atexit
 import shlex
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 
 from lsprotocol import types as lsp
@@ -19,6 +18,7 @@ from proof_replay.roots import find_root
 from proof_replay.types import Marks
 from proof_replay.wording import one_line, short_status
 from proof_replay.workspace import Workspace
+from proof_replay_stubs.version import VERSION
 
 RUN_TESTS, OPEN_DASHBOARD, STATUS = "proofReplay.runTests", "proofReplay.openDashboard", "proofReplay/status"
 
@@ -27,7 +27,7 @@ class ProofServer(LanguageServer):
     project: Workspace
 
     def __init__(self) -> None:
-        super().__init__("proof-replay", version("proof-replay"), lsp.TextDocumentSyncKind.Full)
+        super().__init__("proof-replay", VERSION, lsp.TextDocumentSyncKind.Full)
         self.finding: Finding = NO_RUN
         self._published: dict[str, list[lsp.Diagnostic]] = {}
         self._status: dict[str, str] = {}

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
-from importlib.metadata import version
 from typing import Literal, ParamSpec
 
 import click
@@ -16,6 +15,7 @@ from proof_replay.cli import graph_text
 from proof_replay.errors import ProofReplayError
 from proof_replay.wording import STATES, edit_of, headline, one_line
 from proof_replay.workspace import Workspace
+from proof_replay_stubs.version import VERSION
 
 P = ParamSpec("P")
 
@@ -25,7 +25,7 @@ _INSTRUCTIONS = "Proof Replay records your edits and test runs. Ask proof_status
 
 
 def build_server(workspace: Workspace) -> MCPServer:
-    server = MCPServer("proof-replay", instructions=_INSTRUCTIONS, version=version("proof-replay"), log_level="WARNING")
+    server = MCPServer("proof-replay", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
 
     def tool(*, writes: bool = False) -> Callable[[Callable[P, Iterable[str]]], None]:
         annotations = ToolAnnotations(read_only_hint=not writes, destructive_hint=False, open_world_hint=False)
