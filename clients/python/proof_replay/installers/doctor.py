@@ -52,6 +52,8 @@ def _daemon(workspace: Workspace) -> Iterator[Finding]:
     except ProofReplayError as error:
         if error.slug == "bad-config":
             yield Finding("config", "broken", str(error), "mend that line: until then the gate uses its defaults")
+        elif str(error) not in workspace.start_daemon().problems:
+            yield Finding("index", "broken", str(error), f"see `{error.slug}` in the manual's list of errors")
     status = workspace.start_daemon()
     for problem in status.problems:
         if problem == status.watcher_problem:
