@@ -1,6 +1,7 @@
 import pytest
 
 from support.graphs import Exported, empty
+from support.graphs_in_process import graph_on, missed_by_search
 from support.project import Project
 
 
@@ -14,5 +15,11 @@ def shared_project(tmp_path_factory):
 
 @pytest.fixture
 def graph_of(shared_project):
-    """The graph of just these files. One daemon serves every test."""
-    return lambda files: Exported(empty(shared_project).write(files))
+    """The graph of just these files. One daemon serves every test, and each also holds the search for callers."""
+
+    def exported(files):
+        project = empty(shared_project).write(files)
+        assert missed_by_search(graph_on(project.root)) == []
+        return Exported(project)
+
+    return exported

@@ -1,6 +1,8 @@
 """Builds the long-lived parts of one workspace. Only the daemon and the server's builder see them all."""
 
 from proof_replay_server.app.challenge.subject import Subjects
+from proof_replay_server.app.graph.imports_now import ImportsNow
+from proof_replay_server.app.graph.right_of_way import RightOfWay
 from proof_replay_server.app.history.garbage import GarbageCollector
 from proof_replay_server.app.history.list_sessions import SessionReader
 from proof_replay_server.app.hooks.handler import HookHandler
@@ -27,12 +29,14 @@ class Parts:
         self.feed = ChangeFeed()
         self.ledger = ledger = Ledger(state.ledger, on_append=lambda: self.feed.note(events=1))
         self.workspace = workspace = WorkspaceFiles(state, ledger.blobs)
-        self.live = LiveIndex(state, workspace.scanner, CodeGraph(workspace.index, ledger.blobs.get), self.feed)
+        self.right_of_way = RightOfWay()
+        graph = CodeGraph(workspace.index, ledger.blobs.get, self.right_of_way.give)
+        self.live = LiveIndex(state, workspace.scanner, graph, self.feed)
         self.observations = Observations(ledger.events, ledger.blobs)
         self.sessions = SessionStore(ledger.events)
         self.ingester = Ingester(ledger, workspace, Owners(ledger, self.sessions))
         self.comparer = Comparer(ledger, workspace, self.ingester)
-        self.adviser = Adviser(self.live, self.observations)
+        self.adviser = Adviser(self.live, ImportsNow(workspace), self.observations)
         self.subjects = Subjects(ledger, workspace)
         self.journals = Journals(ledger, workspace, self.sessions, self.ingester, self.adviser)
         self.sampler = TokenSampler(ledger.usage, self.journals)

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 # Raise this whenever the same source would give other facts.
-FACTS_VERSION = 3
+FACTS_VERSION = 4
 # With a name after it, the specifier of a component that a template uses without importing it.
 NUXT_COMPONENTS = "#components/"
 # The method of a route that renders a page.
@@ -71,6 +71,10 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
     may_have_routes: bool = False
     # Why it was skipped or read only in part.
     problem: str = ""
+    # The names that its terms look up, as `Lookups` has them, and the specifiers in them that no import spells out.
+    looked_up: str = ""
+    implied_imports: tuple[str, ...] = ()
+    may_request: bool = False
 
 
 class PackedFacts(Struct, array_like=True):

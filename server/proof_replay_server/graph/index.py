@@ -56,12 +56,19 @@ class Index:
         is_code = path in tree and self._languages.is_in_graph(path, tree[path])
         return self.outline(path, tree[path]) if is_code else Outline()
 
+    def indexed(self, files: Tree) -> Tree:
+        """Those that the graph has a place for."""
+        is_code = self._languages.is_in_graph
+        return {path: digest for path, digest in files.items() if is_code(path, digest) or path.endswith(PRISMA)}
+
+    def unparsed(self, files: Tree) -> set[str]:
+        known = self._summaries
+        return {path for path, digest in files.items() if not (own := known.get(path)) or own.digest != digest}
+
     def update(self, files: Tree, removed: list[str]) -> dict[str, Summary]:
         """The summaries of those among `files` that are indexed."""
-        is_code = self._languages.is_in_graph
-        wanted = {path: digest for path, digest in files.items() if is_code(path, digest) or path.endswith(PRISMA)}
-        known = self._summaries
-        self.pending = {path for path, digest in wanted.items() if path not in known or known[path].digest != digest}
+        wanted = self.indexed(files)
+        self.pending = self.unparsed(wanted)
         if len(self.pending) >= _WORTH_WORKERS:
             todo = [(path, wanted[path]) for path in sorted(self.pending)]
             count = min(_MOST_WORKERS, os.cpu_count() or 1)
@@ -69,7 +76,7 @@ class Index:
                 list(pool.map(self._run_worker, (todo[start::count] for start in range(count))))
         summaries = {path: self.summary(path, digest) for path, digest in wanted.items()}
         if removed:
-            self._cache.write((), [path for path in removed if known.pop(path, None)])
+            self._cache.write((), [path for path in removed if self._summaries.pop(path, None)])
         return summaries
 
     def paths(self) -> list[str]:

@@ -106,6 +106,7 @@ def walk(
     frontier = list(nodes.values())
     for _ in range(depth):
         reached = []
+        view.look_into(node for node in frontier if direction != "out" and node.kind != "project")
         for node in frontier:
             found = [
                 *(view.outgoing(node, kinds) if direction != "in" else ()),

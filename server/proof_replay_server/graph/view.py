@@ -20,7 +20,7 @@ class View:
         self.nodes_in = cache(self._nodes_in)
         self._arguments_in = lru_cache(maxsize=16)(self._parse)
         self._links_from = cache(lambda path: list(graph.links_from(path)))
-        self._links_into = cache(lambda path: list(graph.links_into(path)))
+        self._links_into: dict[str, list[Link]] = {}
 
     def projects(self) -> list[Node]:
         return [project_node(self.graph, folder) for folder in project_folders(self.graph)]
@@ -38,7 +38,7 @@ class View:
 
     def routes_in(self, path: str) -> list[Node]:
         found = []
-        for route in self.graph.routes().by_file.get(path, ()):
+        for route in self.graph.routes_in(path):
             # A route that is named by its file stands where its handler does.
             handler = self.nodes_in(path).get(route.handlers[0]) if route.handlers and not route.line else None
             line = route.line or (handler.line if handler else 1)
@@ -76,12 +76,20 @@ class View:
             ]
         return [link for link in links if link.source == node.id and link.kind in kinds]
 
+    def look_into(self, nodes: Iterable[Node]) -> None:
+        """Finds the edges into many nodes in one search, where `incoming` would make one for each."""
+        found: dict[str, list[Link]] = {node.id: [] for node in nodes if node.id not in self._links_into}
+        for link in self.graph.links_into(found) if found else ():
+            found[link.target].append(link)
+        self._links_into |= found
+
     def incoming(self, node: Node, kinds: Iterable[str]) -> list[Link]:
         if node.kind == "project":
             links = list(map(_as_link, dependency_edges(self.graph)))
         else:
+            self.look_into([node])
             links = [
-                *self._links_into(node.file),
+                *self._links_into[node.id],
                 *map(_as_link, self._containment(node.file) if "contains" in kinds else ()),
             ]
         return [link for link in links if link.target == node.id and link.kind in kinds]

@@ -18,6 +18,7 @@ from proof_replay_server.rpc.hooks_service import HooksService
 from proof_replay_server.rpc.ledger_service import LedgerService
 from proof_replay_server.rpc.proof_service import ProofService
 from proof_replay_server.rpc.sessions_service import SessionsService
+from proof_replay_server.rpc.urgency import Urgency
 from proof_replay_stubs import (
     challenge_pb2_grpc,
     daemon_pb2_grpc,
@@ -40,7 +41,9 @@ _THREADS = 16 + MAX_STREAMS
 def build_server(parts: Parts, identity: Identity, activity: Activity, stop: Callable[[], None]) -> grpc.Server:
     options = [("grpc.max_receive_message_length", MAX_HOOK_BYTES + MIB)]
     server = grpc.server(
-        ThreadPoolExecutor(_THREADS, thread_name_prefix="rpc"), options=options, interceptors=[activity]
+        ThreadPoolExecutor(_THREADS, thread_name_prefix="rpc"),
+        options=options,
+        interceptors=[activity, Urgency(parts.right_of_way)],
     )
     hooks_pb2_grpc.add_HooksServicer_to_server(HooksService(parts.hooks), server)
     sessions = SessionsService(parts.ledger, parts.journals, parts.session_reader)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from proof_replay_server.app.recordings.ingest import Ingester
 from proof_replay_server.app.state.live_index import LiveIndex
 from proof_replay_server.app.state.observations import Observations
-from proof_replay_server.graph.resolve.code_graph import CodeGraph
+from proof_replay_server.graph.resolve.import_graph import ImportGraph
 from proof_replay_server.graph.view import View
 from proof_replay_server.model.errors import NotFound
 from proof_replay_server.model.graph import AffectedTest
@@ -38,10 +38,10 @@ def affected_tests(
                             file, AffectedTest(file, "observed", f"it ran {node.label} in {path}", seen.stale)
                         )
         observed = sorted(found.values(), key=lambda test: (test.stale, test.file))
-        return [*observed, *(test for test in importing_tests(graph, files) if test.file not in found)]
+        return [*observed, *(test for test in importing_tests(graph.import_graph, files) if test.file not in found)]
 
 
-def importing_tests(graph: CodeGraph, files: Sequence[str]) -> Iterator[AffectedTest]:
+def importing_tests(graph: ImportGraph, files: Sequence[str]) -> Iterator[AffectedTest]:
     reasons = dict.fromkeys(files, "it is one of the files")
     pending = deque(reasons)
     while pending:

@@ -82,16 +82,6 @@ class LiveIndex:
             self._refresh()
             yield self.graph
 
-    @contextmanager
-    def if_at_rest(self) -> Iterator[CodeGraph | None]:
-        """The graph as it is, or None if it is being updated or queried."""
-        is_held = self.is_ready and self._graph_lock.acquire(blocking=False)
-        try:
-            yield self.graph if is_held else None
-        finally:
-            if is_held:
-                self._graph_lock.release()
-
     def _mark_dirty(self, path: str) -> None:
         with self._dirty_lock:
             self._dirty.add(path)

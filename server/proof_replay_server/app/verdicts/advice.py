@@ -5,12 +5,13 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from proof_replay_server.app.graph.imports_now import ImportsNow
 from proof_replay_server.app.graph.queries import importing_tests
 from proof_replay_server.app.runs.comparison import Comparison
 from proof_replay_server.app.state.live_index import LiveIndex
 from proof_replay_server.app.state.observations import Observations
 from proof_replay_server.commands.narrowing import narrowed
-from proof_replay_server.graph.resolve.code_graph import CodeGraph
+from proof_replay_server.graph.resolve.import_graph import ImportGraph
 from proof_replay_server.model.facts import Advice
 from proof_replay_server.model.trees import FileKind
 from proof_replay_server.model.verdict import State, Verdict
@@ -22,7 +23,8 @@ _MOST_PLACES = 500
 
 
 class Adviser:
-    def __init__(self, live: LiveIndex, observations: Observations) -> None:
+    def __init__(self, live: LiveIndex, imports: ImportsNow, observations: Observations) -> None:
+        self._imports = imports
         self._live = live
         self._observations = observations
 
@@ -31,8 +33,10 @@ class Adviser:
         return judgement.verdict(self.advise(comparison, assessment) if assessment.facts.statements else Advice())
 
     def advise_without_waiting(self, comparison: Comparison, assessment: Assessment) -> Advice:
-        """Only the tests that import the change, and only if the graph is at rest, since a hook must not wait."""
-        with self._live.if_at_rest() as graph:
+        """Only the tests that import the change, and only if that is quickly known, since a hook must not wait."""
+        if not self._live.is_ready:
+            return Advice()
+        with self._imports.of(comparison, may_wait=False) as graph:
             return _importers(graph, comparison, assessment) if graph else Advice()
 
     def advise(self, comparison: Comparison, assessment: Assessment) -> Advice:
@@ -40,9 +44,11 @@ class Adviser:
             return Advice()
         facts, states = assessment.facts, [entry.shown for entry in assessment.measured]
         self._observations.catch_up()
-        with self._live.current() as graph:
+        with self._imports.of(comparison, may_wait=True) as graph:
+            if graph is None:
+                return Advice()
             places = {(state.file, state.line): state.state for state in states if state.file in graph.files}
-            nearest = {place: self._nearest_test(graph, *place) for place in islice(places, _MOST_PLACES)}
+            nearest = {place: self._nearest_test(graph, comparison, *place) for place in islice(places, _MOST_PLACES)}
             test_files = {path for path, summary in graph.files.items() if summary.tests}
             advice = _importers(graph, comparison, assessment)
         # Any edit makes all evidence stale, so the command must bring all of it back.
@@ -60,15 +66,17 @@ class Adviser:
             return advice
         return replace(advice, command=_command_for(files, comparison))
 
-    def _nearest_test(self, graph: CodeGraph, path: str, line: int) -> str | None:
+    def _nearest_test(self, graph: ImportGraph, comparison: Comparison, path: str, line: int) -> str | None:
         """One that ran the function around the line, else one that imports its file."""
         observed = self._observations.of_file(path, graph.tree)
-        around = [node for node in graph.index.outline_in(path, graph.tree).nodes if node.line <= line <= node.end_line]
+        around = [
+            node for node in comparison.index.outline_in(path, graph.tree).nodes if node.line <= line <= node.end_line
+        ]
         ran = (file for node in reversed(around) for seen in observed.get(node.id, ()) for file in seen.test_files)
         return next(ran, None) or next((test.file for test in importing_tests(graph, [path])), None)
 
 
-def _importers(graph: CodeGraph, comparison: Comparison, assessment: Assessment) -> Advice:
+def _importers(graph: ImportGraph, comparison: Comparison, assessment: Assessment) -> Advice:
     history = assessment.history
     changed = [path for path in history.trees.changed_files() if path in graph.files]
     ran = {result.test.file for run in history.fresh_runs for result in run.results}

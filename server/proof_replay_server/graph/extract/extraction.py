@@ -16,6 +16,7 @@ from proof_replay_server.graph.extract.reading import source_of
 from proof_replay_server.graph.extract.scopes import Scopes, key_name, specifier_of
 from proof_replay_server.graph.extract.value_terms import ValueTerms, imported_by
 from proof_replay_server.graph.facts import NUXT_COMPONENTS, Body, CallSite, PackedFacts, Summary, Surface
+from proof_replay_server.graph.lookups import lookups_in
 from proof_replay_server.graph.terms import Term
 from proof_replay_server.languages.components.syntax.source import ComponentSource
 from proof_replay_server.languages.javascript.syntax.modules import declared_names
@@ -82,6 +83,7 @@ class _Extractor:
         body.slots = self._values.slots[len(surface.slots) :]
         outline = self._outliner.outline()
         tests = sum(node.kind == "test" for node in outline.nodes)
+        lookups = lookups_in(surface, body)
         summary = Summary(
             digest=digest,
             surface_hash=blake2b(packed_surface, digest_size=12).digest(),
@@ -93,6 +95,9 @@ class _Extractor:
             statements=self._captures.count("statement", "return", "import", "binder"),
             may_have_routes=self._may_have_routes or bool(routes),
             problem=self._problem,
+            looked_up=lookups.names,
+            implied_imports=tuple(sorted(lookups.specifiers.difference(self._imports))),
+            may_request=any(site.arguments and site.arguments[0] is not None for site in body.calls),
         )
         return _packed(summary, outline, packed_surface, body)
 
@@ -151,6 +156,7 @@ class _Extractor:
     def _calls(self) -> Iterator[CallSite]:
         values, id_at, content = self._values, self._outliner.id_at, self._source.bytes
         has_framework = _WEB_FRAMEWORK.search(content)
+        has_prefixes = b".route(" in content or b".basePath(" in content
         for node in self._captures["call"]:
             function = first_child(node)
             callee = values.term(function)
@@ -166,7 +172,7 @@ class _Extractor:
                 passes_router = _ROUTER_NAME.match(content, function.end_byte) or (has_framework and name == function)
                 if word in _VERBS or word in _MOUNTS or word in _REQUESTS or passes_router:
                     site.arguments = values.arguments(node)
-                    is_lookup = word in _VERBS and len(site.arguments) < 2 and b".route(" not in content
+                    is_lookup = word in _VERBS and len(site.arguments) < 2 and not has_prefixes
                     self._may_have_routes |= not is_lookup and word not in _REQUESTS
                 yield site
         for tag in self._captures["jsx"]:

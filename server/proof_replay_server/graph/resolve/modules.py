@@ -40,10 +40,14 @@ class Modules:
         keys: set[str] = set()
         extensions = _TYPESCRIPT + _JAVASCRIPT if importer.endswith(_TYPESCRIPT) else _JAVASCRIPT + _TYPESCRIPT
         for base, reason in self._candidates(importer, specifier.partition("?")[0]):
-            keys.update((f"?{base}", f"?{_EXTENSION.sub('', base)}"))
+            keys.update(_keys(base))
             if found := next((path for path in _spellings(base, extensions) if path in self._tree), None):
                 return Resolution(found, reason, frozenset(keys))
         return Resolution(None, "", frozenset(keys))
+
+    def keys(self, importer: str, specifier: str) -> set[str]:
+        """Any file that the specifier could name has one of these among its `stem_keys`, whichever files there are."""
+        return {key for base, _ in self._candidates(importer, specifier.partition("?")[0]) for key in _keys(base)}
 
     def entry_files(self, package: str) -> tuple[str, ...]:
         manifest = self._manifests.manifest(package)
@@ -116,6 +120,10 @@ class Modules:
         inside = stem.removeprefix(package).lstrip("/")
         if _OUTPUT.match(inside):
             yield joined(package, _OUTPUT.sub("src", inside, count=1))
+
+
+def _keys(base: str) -> tuple[str, str]:
+    return f"?{base}", f"?{_EXTENSION.sub('', base)}"
 
 
 def _spellings(base: str, extensions: tuple[str, ...]) -> Iterator[str]:
