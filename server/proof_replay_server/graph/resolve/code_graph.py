@@ -63,7 +63,7 @@ class CodeGraph:
         yield from self._prisma_links(linked)
 
     def links_into(self, ids: Collection[str]) -> Iterator[Link]:
-        """Every edge that ends at one of these nodes, but for `contains`. Only files that could have one are resolved."""
+        """Every edge that ends at one of these nodes, but for `contains`. It resolves as few files as it can."""
         homes = {node_id: path for node_id in ids if (path := self.file_of(node_id))}
         imported = [path for node_id, path in homes.items() if node_id == file_node_id(path)]
         importers = {importer for path in imported for importer in self.import_graph.importers(path)}
