@@ -2,6 +2,7 @@ import json
 import sqlite3
 import zlib
 
+from proof_replay_hook.masking import without_tags
 from support.agent import Agent
 from support.fees import REGRESSION_TEST, SOURCE, TESTS
 
@@ -176,7 +177,7 @@ def test_secrets_are_masked_in_prompts_commands_output_and_replies(installed):
         stored = "".join(row[0] for row in ledger.execute("SELECT data FROM events"))
         stored += "".join(zlib.decompress(row[0]).decode() for row in ledger.execute("SELECT content FROM blobs"))
     assert [secret for secret in secrets if secret in stored] == []
-    assert "postgres://me:[masked]@db/x" in stored
+    assert "postgres://me:[masked]@db/x" in without_tags(stored)
 
 
 def test_commands_are_mapped_to_files_and_projects_and_diffs_are_bounded(installed):

@@ -41,11 +41,14 @@ def spool(root: bytes, call_id: bytes, agent: bytes, payload: bytes) -> None:
     folder = os.path.join(state, b"spool", b"hooks")
     if not os.path.isdir(state):
         return
+    from proof_replay_hook.masking import masked_json
+
+    text = masked_json(payload.decode(errors="surrogateescape"), keeps_places=True)
     os.makedirs(folder, exist_ok=True)
     if len(os.listdir(folder)) < _MOST_SPOOLED:
         draft = os.path.join(folder, call_id)
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            file.write(agent + b"\n" + payload)
+            file.write(agent + b"\n" + text.encode(errors="surrogateescape"))
         os.rename(draft, draft + b".hook")
 
 

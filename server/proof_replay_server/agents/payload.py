@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from proof_replay_server.agents.masking import masked
+from proof_replay_hook.masking import masked, masked_json
 from proof_replay_server.model.errors import BadInput
 from proof_replay_server.model.limits import MAX_TEXT_CHARACTERS
 from proof_replay_server.model.trees import content_hash
@@ -58,7 +58,9 @@ class Payload:
         return tuple(filter(None, (Payload({key: item}).name(key) for item in self._items(key))))
 
     def fingerprint(self, *keys: str) -> str:
-        return content_hash(json.dumps([self.fields.get(key) for key in keys], sort_keys=True).encode())[:16]
+        """The same for a payload as it was sent, and as the hook client masked it for the spool."""
+        values = json.dumps([self.fields.get(key) for key in keys], sort_keys=True)
+        return content_hash(masked_json(values).encode())[:16]
 
     def whole_fingerprint(self) -> str:
         """Without `cwd`, which may be that of the hook's own entry."""

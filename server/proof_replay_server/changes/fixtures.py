@@ -2,6 +2,7 @@
 
 import re
 
+from proof_replay_hook.masking import MASK, holds_secrets
 from proof_replay_server.model.changes import ChangedExpectation
 from proof_replay_server.model.diffs import LineDiff
 
@@ -37,8 +38,8 @@ def _first_difference(path: str, test: str, first_line: int, old: bytes, new: by
             file=path,
             line=first_line + hunk.new.start,
             test=test,
-            old=_in_brief(diff.old[hunk.old.start : hunk.old.stop]),
-            new=_in_brief(diff.new[hunk.new.start : hunk.new.stop]),
+            old=MASK if holds_secrets(path) else _in_brief(diff.old[hunk.old.start : hunk.old.stop]),
+            new=MASK if holds_secrets(path) else _in_brief(diff.new[hunk.new.start : hunk.new.stop]),
         )
         for hunk in diff.hunks[:1]
     ]

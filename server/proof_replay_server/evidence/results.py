@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from proof_replay_hook.masking import masked
 from proof_replay_server.evidence import records
 from proof_replay_server.evidence.disturbances import is_timeout, quotes_a_probe
 from proof_replay_server.evidence.grouping import Group
@@ -29,7 +30,9 @@ class Results:
         """Tests that share a name are one test, which passes only if all of them do."""
         known = self.by_test.get(result.test)
         if known is None or _WORST_FIRST.index(result.outcome) < _WORST_FIRST.index(known.outcome):
-            self.by_test[result.test] = result
+            self.by_test[result.test] = replace(
+                result, message=masked(result.message), load_error=masked(result.load_error)
+            )
         elif result.timed_out:
             self.by_test[result.test] = replace(known, timed_out=True)
 

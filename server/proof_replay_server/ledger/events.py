@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from msgspec.structs import replace
 from sqlite_utils import Database
 
+from proof_replay_hook.masking import masked_json
 from proof_replay_server.ledger import chain
 from proof_replay_server.ledger.database import LedgerDatabase
 from proof_replay_server.model.errors import BadInput
@@ -39,9 +41,10 @@ class EventLog:
         self._verified: tuple[list[Sequence[Any]], list[Event]] = ([], [])
 
     def append(self, *events: NewEvent) -> list[Event]:
-        """Store all of the events or none. They are on disk when this returns."""
+        """Store all of the events or none. They are on disk when this returns, with their secrets masked."""
+        safe = [replace(e, data_json=masked_json(e.data_json, keeps_places=e.origin is Origin.FACT)) for e in events]
         with self._database.writing() as db:
-            stored = [_stored_already(db, event) or _insert(db, event) for event in events]
+            stored = [_stored_already(db, event) or _insert(db, event) for event in safe]
         self._on_append()
         return stored
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from proof_replay_hook.masking import masked
 from proof_replay_server.model.report import DiffLine
 
 _CONTEXT = 3
@@ -36,7 +37,9 @@ class LineDiff:
         return "\n".join(lines) + "\n"
 
     def lines(self) -> Iterator[DiffLine]:
-        """Each group of hunks, under its heading and in its context."""
+        """Each group of hunks, under its heading and in its context. Secrets are masked."""
+        # Each side is masked whole, since only an earlier line tells that a line is part of a private key.
+        was, now = (masked("\n".join(side)).split("\n") for side in (self.old, self.new))
         for group in self._groups():
             before = min(_CONTEXT, group[0].old.start)
             after = min(_CONTEXT, len(self.old) - group[-1].old.stop)
@@ -47,11 +50,9 @@ class LineDiff:
             position = old.start
             for hunk in (*group, Hunk(range(old.stop, old.stop), range(new.stop, new.stop))):
                 shift = hunk.new.start - hunk.old.start
-                yield from (
-                    DiffLine("context", n + 1, n + 1 + shift, self.old[n]) for n in range(position, hunk.old.start)
-                )
-                yield from (DiffLine("removed", n + 1, 0, self.old[n]) for n in hunk.old)
-                yield from (DiffLine("added", 0, n + 1, self.new[n]) for n in hunk.new)
+                yield from (DiffLine("context", n + 1, n + 1 + shift, was[n]) for n in range(position, hunk.old.start))
+                yield from (DiffLine("removed", n + 1, 0, was[n]) for n in hunk.old)
+                yield from (DiffLine("added", 0, n + 1, now[n]) for n in hunk.new)
                 position = hunk.old.stop
 
     def _groups(self) -> Iterator[list[Hunk]]:

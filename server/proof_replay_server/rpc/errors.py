@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import grpc
 
+from proof_replay_hook.masking import shown
 from proof_replay_server.model import errors
 
 log = logging.getLogger(__name__)
@@ -54,4 +55,4 @@ def explained(call: grpc.ServicerContext, name: str) -> Iterator[None]:
     else:
         return
     call.set_trailing_metadata(((SLUG_KEY, failure.slug),))
-    call.abort(_CODES.get(type(failure), grpc.StatusCode.INTERNAL), str(failure)[:_MESSAGE_LENGTH])
+    call.abort(_CODES.get(type(failure), grpc.StatusCode.INTERNAL), shown(str(failure))[:_MESSAGE_LENGTH])

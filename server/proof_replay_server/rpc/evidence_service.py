@@ -59,7 +59,9 @@ class EvidenceService(EvidenceServicer):
         results = list_test_results(self._ledger, request.run_id, request.test_run_id, request.offset)
         return pb.ListTestResultsResponse(
             results=(
-                pb.TestResult(file=r.test.file, name=r.test.name, outcome=r.outcome.value, message=r.message)
+                pb.TestResult(
+                    file=r.test.file, name=fields_of(r.test.name), outcome=r.outcome.value, message=fields_of(r.message)
+                )
                 for r in results
             )
         )

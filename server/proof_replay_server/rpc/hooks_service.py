@@ -1,3 +1,4 @@
+from proof_replay_hook.masking import masked_json, without_tags
 from proof_replay_server.app.hooks.handler import HookCall, HookHandler
 from proof_replay_server.rpc.errors import rpc
 from proof_replay_stubs import hooks_pb2 as pb
@@ -14,4 +15,5 @@ class HooksService(HooksServicer):
             request.id, request.agent, request.payload, request.is_oversized, request.is_redirected, request.relay
         )
         answer = self._handler.handle(call)
-        return pb.HandleResponse(output=answer.output, redirect_root=answer.redirect_root, relay=answer.relay)
+        output = without_tags(masked_json(answer.output))
+        return pb.HandleResponse(output=output, redirect_root=answer.redirect_root, relay=answer.relay)

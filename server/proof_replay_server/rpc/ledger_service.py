@@ -60,7 +60,7 @@ class LedgerService(LedgerServicer):
 
     @rpc
     def GetOutput(self, request: pb.GetOutputRequest) -> pb.GetOutputResponse:
-        return pb.GetOutputResponse(output=output_of(self._ledger, request.event_id))
+        return pb.GetOutputResponse(output=fields_of(output_of(self._ledger, request.event_id)))
 
     @rpc
     def ImportEvents(self, request: pb.ImportEventsRequest) -> pb.ImportEventsResponse:

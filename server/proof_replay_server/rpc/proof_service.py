@@ -81,4 +81,4 @@ class ProofService(ProofServicer):
 
     @rpc
     def DraftProof(self, request: pb.DraftProofRequest) -> pb.DraftProofResponse:
-        return pb.DraftProofResponse(markdown=drafted_proof(self._comparer, self._journals, request.run_id))
+        return pb.DraftProofResponse(markdown=fields_of(drafted_proof(self._comparer, self._journals, request.run_id)))

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from proof_replay_server.agents.masking import MASK, masked_words
+from proof_replay_hook.masking import has_mask, masked_words, without_tags
 from proof_replay_server.app.runs.comparison import Comparison
 from proof_replay_server.app.runs.run import run_in_progress
 from proof_replay_server.app.state.ledger import Ledger
@@ -38,9 +38,9 @@ def begin_challenge(
     if not argv:
         argv, cwd = _last_passing_command(comparison)
         argv = without_snapshot_updates(argv, scripts_behind(tuple(argv), cwd, comparison.now, ledger.blobs.get))
-    if any(MASK in word for word in argv):
+    if any(map(has_mask, argv)):
         raise BadInput(
-            f"`{shlex.join(argv)}` cannot be repeated, since its secret was not stored: "
+            f"`{without_tags(shlex.join(argv))}` cannot be repeated, since its secret was not stored: "
             "set the secret in the environment, and name the command, as in `proof-replay challenge -- npm test`"
         )
     if cwd.partition("/")[0] == ".." or cwd.startswith("/"):

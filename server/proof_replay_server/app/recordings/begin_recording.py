@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from proof_replay_server.agents.masking import masked_words
+from proof_replay_hook.masking import masked_words
 from proof_replay_server.app.recordings.ingest import Ingester
 from proof_replay_server.app.recordings.stored import started_event
 from proof_replay_server.app.runs.comparison import Comparison

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from proof_replay_server.agents.masking import masked_words
+from proof_replay_hook.masking import masked_words
 from proof_replay_server.app.recordings.ownership import Owners
 from proof_replay_server.app.recordings.stored import completed_event, started_event, store_test_runs
 from proof_replay_server.app.runs.run import load_run, new_fact, seconds_of, snapshot_now

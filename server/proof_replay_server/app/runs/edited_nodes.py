@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from proof_replay_server.agents.masking import masked
+from proof_replay_hook.masking import holds_secrets
 from proof_replay_server.agents.payload import CUT_MARK
 from proof_replay_server.changes.sources import Sources
 from proof_replay_server.graph.index import Index
@@ -28,14 +28,14 @@ def describe_edits(sources: Sources, index: Index, edits: Sequence[FileEdit], di
     parents: list[str] = []
     for edit in edits[:_MOST_FILES]:
         old, new = (sources.read_blob(digest) if digest else b"" for digest in (edit.before, edit.after))
-        if old is None or new is None:
+        if old is None or new is None or holds_secrets(edit.path):
             diff += f"Files a/{edit.path} and b/{edit.path} differ\n"
             continue
         lines = LineDiff(old, new)
         if len(diff) <= diff_length:
             old_name, new_name = (f"{side}/{edit.path}" for side in "ab")
             text = lines.unified(old_name if edit.before else "/dev/null", new_name if edit.after else "/dev/null")
-            diff += masked(text[: 2 * diff_length])
+            diff += text
         outline = index.outline_in(edit.path, {edit.path: edit.after}).nodes if edit.after else ()
         for hunk in lines.hunks:
             # A deletion lies between two lines.

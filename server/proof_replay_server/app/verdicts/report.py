@@ -6,7 +6,7 @@ from itertools import islice
 from msgspec import convert, to_builtins
 from msgspec.structs import replace
 
-from proof_replay_server.agents.masking import masked
+from proof_replay_hook.masking import holds_secrets
 from proof_replay_server.app.runs.comparison import Comparison
 from proof_replay_server.app.verdicts.advice import Adviser
 from proof_replay_server.app.verdicts.comparer import Comparer
@@ -50,7 +50,7 @@ def _diffs(comparison: Comparison) -> Iterator[FileDiff]:
             yield replace(diff, omitted="it is generated")
             continue
         old, new = (comparison.sources.read_blob(digest) if digest and room else b"" for digest in (before, after))
-        if old is None or new is None:
+        if old is None or new is None or holds_secrets(path):
             yield replace(diff, omitted="it is binary, large or secret")
             continue
         lines = tuple(
@@ -62,9 +62,9 @@ def _diffs(comparison: Comparison) -> Iterator[FileDiff]:
 
 
 def _fit_to_share(value: object, root: str) -> object:
-    """Without secrets, and without this machine's paths."""
+    """Without this machine's paths."""
     if isinstance(value, str):
-        return masked(value.replace(root, ""))
+        return value.replace(root, "")
     if isinstance(value, dict):
         return {key: _fit_to_share(inner, root) for key, inner in value.items()}
     return [_fit_to_share(inner, root) for inner in value] if isinstance(value, list | tuple) else value
