@@ -165,3 +165,29 @@ def test_valid_code_that_the_grammar_rejects_is_indexed_and_broken_code_is_repor
     assert graph.edges("imports") == {"gap.ts -> types.ts"}
     assert not graph.named("file")["gap.ts"].problem
     assert "broken.js:2 does not parse" in graph.named("file")["broken.js"].problem
+
+
+def test_a_callback_has_its_role_and_the_name_of_what_is_around_it(graph_of):
+    code = """
+        function load(items, socket) {
+          items.map((item) => item.tags.some(() => true));
+          socket.on("close", () => {});
+          socket.subscribe({ next() {} });
+          return () => new Promise(function wait() {});
+        }
+        const List = () => <button onClick={() => {}} />;
+        test("loads", () => { expect(() => load()).toThrow(); });
+    """
+    nodes = [node for node in graph_of({"a.jsx": code}).nodes if node.kind == "function"]
+    assert [(node.label, node.role, node.within) for node in nodes] == [
+        ("load", "", ""),
+        ("(anonymous)", "callback of .map", "load"),
+        ("(anonymous)", "callback of .some", "load"),
+        ("(anonymous)", 'listener of "close"', "load"),
+        ("next", "option of .subscribe", "load"),
+        ("(anonymous)", "returned function", "load"),
+        ("wait", "callback of new Promise", "load"),
+        ("List", "", ""),
+        ("(anonymous)", "onClick of <button>", "List"),
+        ("(anonymous)", "callback of expect", "loads"),
+    ]

@@ -99,3 +99,33 @@ def test_a_cold_index_shows_a_progress_bar_on_a_terminal(project):
     shown = os.read(terminal, 100_000)
     os.close(terminal), os.close(inner)
     assert b"Indexing" in shown
+
+
+def test_callees_has_every_call_also_inside_named_callbacks(buggy):
+    code = """
+        const { lateFee } = require("./fee.js");
+        function watch(days) {
+          lateFee(1); lateFee(2);
+          days.subscribe({ next: (day) => [day].map(function charge() { return lateFee(3); }) });
+        }
+    """
+    edges = buggy.write({"src/watch.js": code}).workspace.graph.callees("watch").edges
+    assert [edge.arguments for edge in edges] == [["1"], ["2"], ["3"]]
+
+
+def test_each_test_file_has_its_own_count_and_what_none_ran_is_marked(buggy):
+    def node(name):
+        return buggy.workspace.graph.nodes(name).nodes[0]
+
+    more = 'const test = require("node:test"); test("once", () => { require("../src/cart.js").total(3); });'
+    idle = {"src/loaded.js": "exports.loaded = () => 1;", "src/apart.js": "exports.apart = () => 1;"}
+    buggy.write(SHOP | idle | {"test/more.test.js": more + 'require("../src/loaded.js");'}).start()
+    assert not node("apart").never_ran
+    buggy.test()
+    assert [line for line in lines(buggy, "node", "total") if "observed" in line] == [
+        "  observed: 2 calls, under test/cart.test.js",
+        "  observed: 1 call, under test/more.test.js",
+    ]
+    assert [node(name).never_ran for name in ("total", "loaded", "apart")] == [False, True, True]
+    buggy.append("src/apart.js", "// No test has run since this.")
+    assert not node("apart").never_ran

@@ -197,3 +197,31 @@ def test_a_route_leads_to_its_downstream_calls_and_data_models(project):
         "    calls listTags(request.query.limit)  store.js:3",
         "      uses-data Tag  store.js:2",
     ]
+
+
+def test_middleware_from_a_dependency_keeps_its_name_and_its_turn(project):
+    files = {
+        "auth.js": """
+            import { expressjwt } from "express-jwt";
+            export default { required: expressjwt({}), own(request, response, next) {} };
+        """,
+        "app.js": """
+            import express from "express";
+            import cors from "cors";
+            import auth from "./auth.js";
+            const app = express(), api = express.Router();
+            api.post("/items", auth.required, [auth.own, limit(5)], (request) => {});
+            app.use(cors());
+            app.use("/api", api);
+            const remember = (cache, fallback) => cache.get("/key", fallback);
+        """,
+    }
+    lines = project.write(files).cli("graph", "routes").stdout.splitlines()
+    assert [line.strip().partition("  ")[0] for line in lines] == [
+        *("POST /api/items", "handles auth.required", "handles own", "handles limit(5)"),
+        *("handles (handler of POST /api/items)", "USE /", "handles cors()", "USE /api", "mounts api"),
+        "1 endpoint, 2 mounts",
+    ]
+    (required,) = project.workspace.graph.nodes("auth.required").nodes
+    assert (required.kind, required.form) == ("middleware", "express-jwt")
+    assert [node.label for node in project.workspace.graph.callers(required.id).nodes[1:]] == ["POST /api/items"]

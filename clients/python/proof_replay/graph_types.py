@@ -1,6 +1,6 @@
 """The graph as plain data. proto/proof_replay/v1/graph.proto explains each field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -9,6 +9,7 @@ class Observation:
     count: int
     stale: bool
     test_run_id: str
+    calls_by_file: list[int] = field(default_factory=list)
 
 
 @dataclass
@@ -30,6 +31,11 @@ class Node:
     entry_files: list[str]
     problem: str
     observed: list[Observation]
+    role: str = ""
+    parent_id: str = ""
+    within: str = ""
+    in_test_file: bool = False
+    never_ran: bool = False
 
 
 @dataclass

@@ -422,6 +422,7 @@ class Execution(_message.Message):
     LINE_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     TEST_FILES_FIELD_NUMBER: _builtins.int
+    CALLS_BY_FILE_FIELD_NUMBER: _builtins.int
     node_id: _builtins.str
     kind: _builtins.str
     """function or test."""
@@ -434,6 +435,10 @@ class Execution(_message.Message):
     def test_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The test files under which it ran."""
 
+    @_builtins.property
+    def calls_by_file(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Beside each test file, its calls under that one. 0 if that is not known. Empty for a test run of 0.5.0."""
+
     def __init__(
         self,
         *,
@@ -444,10 +449,11 @@ class Execution(_message.Message):
         line: _builtins.int = ...,
         count: _builtins.int = ...,
         test_files: _abc.Iterable[_builtins.str] | None = ...,
+        calls_by_file: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "file", b"file", "kind", b"kind", "label", b"label", "line", b"line", "node_id", b"node_id", "test_files", b"test_files"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls_by_file", b"calls_by_file", "count", b"count", "file", b"file", "kind", b"kind", "label", b"label", "line", b"line", "node_id", b"node_id", "test_files", b"test_files"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

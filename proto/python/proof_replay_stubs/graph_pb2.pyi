@@ -150,16 +150,20 @@ class SearchResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GRAPH_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many nodes match, whatever the limit. Counting stops at 2,001."""
     @_builtins.property
     def graph(self) -> Global___Subgraph: ...
     def __init__(
         self,
         *,
         graph: Global___Subgraph | None = ...,
+        total: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["graph", b"graph"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["graph", b"graph"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["graph", b"graph", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -373,6 +377,85 @@ class GetMapResponse(_message.Message):
 Global___GetMapResponse: _TypeAlias = GetMapResponse  # noqa: Y015
 
 @_typing.final
+class GetContentsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    WITHOUT_EDGES_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """A node's id. Default: the workspace, which holds the projects."""
+    without_edges: _builtins.bool
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        without_edges: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "without_edges", b"without_edges"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetContentsRequest: _TypeAlias = GetContentsRequest  # noqa: Y015
+
+@_typing.final
+class GetContentsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class FileCountsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    GRAPH_FIELD_NUMBER: _builtins.int
+    TRAIL_FIELD_NUMBER: _builtins.int
+    FILE_COUNTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def graph(self) -> Global___Subgraph:
+        """For a project or a folder: its folders and files, with one edge for all imports from one to another. Those edges
+        are left out, and `truncated` is set, if it has over 1,500 files. For a file: all its nodes, and the edges among them.
+        """
+
+    @_builtins.property
+    def trail(self) -> _containers.RepeatedCompositeFieldContainer[Global___Node]:
+        """The project, the folders and the file around the node, and then the node itself."""
+
+    @_builtins.property
+    def file_counts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """By the id of each project or folder in `graph`."""
+
+    def __init__(
+        self,
+        *,
+        graph: Global___Subgraph | None = ...,
+        trail: _abc.Iterable[Global___Node] | None = ...,
+        file_counts: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["graph", b"graph"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file_counts", b"file_counts", "graph", b"graph", "trail", b"trail"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetContentsResponse: _TypeAlias = GetContentsResponse  # noqa: Y015
+
+@_typing.final
 class GetDownstreamRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -565,10 +648,15 @@ class Node(_message.Message):
     ENTRY_FILES_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     OBSERVED_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    PARENT_ID_FIELD_NUMBER: _builtins.int
+    WITHIN_FIELD_NUMBER: _builtins.int
+    IN_TEST_FILE_FIELD_NUMBER: _builtins.int
+    NEVER_RAN_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """An edit above or inside the node does not change it."""
     kind: _builtins.str
-    """project, file, function, class, test, route or data."""
+    """project, file, function, class, test, route, middleware or data. `GetContents` also gives the kind folder."""
     label: _builtins.str
     file: _builtins.str
     line: _builtins.int
@@ -577,12 +665,22 @@ class Node(_message.Message):
     """With its class or object."""
     form: _builtins.str
     """Of a function: function, arrow, method, constructor, getter or setter. Of a route: its framework.
-    Of a data model: interface, type, enum, zod, mongoose, drizzle or prisma.
+    Of a data model: interface, type, enum, zod, mongoose, drizzle or prisma. Of middleware: its package, if known.
     """
     return_type: _builtins.str
     package_manager: _builtins.str
     problem: _builtins.str
     """Why a file was skipped or read only in part."""
+    role: _builtins.str
+    """What a callback or an anonymous function is for, such as `handler of GET /tags`. Of a mount: the routers it mounts."""
+    parent_id: _builtins.str
+    """The node or file around it."""
+    within: _builtins.str
+    """The name of the nearest function, test or class around it that has one, or else the role of the outermost callback."""
+    in_test_file: _builtins.bool
+    """Its file has tests."""
+    never_ran: _builtins.bool
+    """It has no observation, although a test run with its file as it is now would have noticed it running."""
     @_builtins.property
     def parameters(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """As written, as are the return type and the fields."""
@@ -601,7 +699,7 @@ class Node(_message.Message):
     def entry_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def observed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Observation]:
-        """What ran it, newest first. This is the only part of the graph that is not static."""
+        """What ran it, newest first. This and `never_ran` are the only parts of the graph that are not static."""
 
     def __init__(
         self,
@@ -623,10 +721,15 @@ class Node(_message.Message):
         entry_files: _abc.Iterable[_builtins.str] | None = ...,
         problem: _builtins.str = ...,
         observed: _abc.Iterable[Global___Observation] | None = ...,
+        role: _builtins.str = ...,
+        parent_id: _builtins.str = ...,
+        within: _builtins.str = ...,
+        in_test_file: _builtins.bool = ...,
+        never_ran: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_line", b"end_line", "entry_files", b"entry_files", "fields", b"fields", "file", b"file", "form", b"form", "frameworks", b"frameworks", "id", b"id", "kind", b"kind", "label", b"label", "line", b"line", "modifiers", b"modifiers", "observed", b"observed", "package_manager", b"package_manager", "parameters", b"parameters", "problem", b"problem", "qualified_name", b"qualified_name", "return_type", b"return_type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_line", b"end_line", "entry_files", b"entry_files", "fields", b"fields", "file", b"file", "form", b"form", "frameworks", b"frameworks", "id", b"id", "in_test_file", b"in_test_file", "kind", b"kind", "label", b"label", "line", b"line", "modifiers", b"modifiers", "never_ran", b"never_ran", "observed", b"observed", "package_manager", b"package_manager", "parameters", b"parameters", "parent_id", b"parent_id", "problem", b"problem", "qualified_name", b"qualified_name", "return_type", b"return_type", "role", b"role", "within", b"within"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -642,6 +745,7 @@ class Observation(_message.Message):
     COUNT_FIELD_NUMBER: _builtins.int
     STALE_FIELD_NUMBER: _builtins.int
     TEST_RUN_ID_FIELD_NUMBER: _builtins.int
+    CALLS_BY_FILE_FIELD_NUMBER: _builtins.int
     count: _builtins.int
     """Its calls in that whole test run. 0 means that it ran, and that its calls were not counted."""
     stale: _builtins.bool
@@ -651,6 +755,10 @@ class Observation(_message.Message):
     def test_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Those for which this is the newest test run. Empty at command level."""
 
+    @_builtins.property
+    def calls_by_file(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Beside each test file, the calls under that one. 0 if that is not known."""
+
     def __init__(
         self,
         *,
@@ -658,10 +766,11 @@ class Observation(_message.Message):
         count: _builtins.int = ...,
         stale: _builtins.bool = ...,
         test_run_id: _builtins.str = ...,
+        calls_by_file: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "stale", b"stale", "test_files", b"test_files", "test_run_id", b"test_run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls_by_file", b"calls_by_file", "count", b"count", "stale", b"stale", "test_files", b"test_files", "test_run_id", b"test_run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -78,6 +78,11 @@ class GraphStub:
                 request_serializer=proof__replay_dot_v1_dot_graph__pb2.GetMapRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetMapResponse.FromString,
                 _registered_method=True)
+        self.GetContents = channel.unary_unary(
+                '/proof_replay.v1.Graph/GetContents',
+                request_serializer=proof__replay_dot_v1_dot_graph__pb2.GetContentsRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetContentsResponse.FromString,
+                _registered_method=True)
         self.GetDownstream = channel.unary_unary(
                 '/proof_replay.v1.Graph/GetDownstream',
                 request_serializer=proof__replay_dot_v1_dot_graph__pb2.GetDownstreamRequest.SerializeToString,
@@ -138,7 +143,7 @@ class GraphServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListCallees(self, request, context):
-        """Gives what a target, and the anonymous functions in it, call, handle or request.
+        """Gives what a target, and the callbacks in it, call, handle or request.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -153,6 +158,13 @@ class GraphServicer:
 
     def GetMap(self, request, context):
         """Gives the projects and which depends on which, or a few files, functions, routes and data models of one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetContents(self, request, context):
+        """Gives what a project, a folder or a file holds, and the way down to any node.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -221,6 +233,11 @@ def add_GraphServicer_to_server(servicer, server):
                     servicer.GetMap,
                     request_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetMapRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_graph__pb2.GetMapResponse.SerializeToString,
+            ),
+            'GetContents': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetContents,
+                    request_deserializer=proof__replay_dot_v1_dot_graph__pb2.GetContentsRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_graph__pb2.GetContentsResponse.SerializeToString,
             ),
             'GetDownstream': grpc.unary_unary_rpc_method_handler(
                     servicer.GetDownstream,
@@ -458,6 +475,33 @@ class Graph:
             '/proof_replay.v1.Graph/GetMap',
             proof__replay_dot_v1_dot_graph__pb2.GetMapRequest.SerializeToString,
             proof__replay_dot_v1_dot_graph__pb2.GetMapResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetContents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Graph/GetContents',
+            proof__replay_dot_v1_dot_graph__pb2.GetContentsRequest.SerializeToString,
+            proof__replay_dot_v1_dot_graph__pb2.GetContentsResponse.FromString,
             options,
             channel_credentials,
             insecure,

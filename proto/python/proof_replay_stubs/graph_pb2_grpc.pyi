@@ -48,11 +48,13 @@ class GraphStub:
     ListCallers: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListCallersRequest, _graph_pb2.ListCallersResponse]
     """Gives what calls, handles, requests or imports a target. For a data model, what uses it."""
     ListCallees: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListCalleesRequest, _graph_pb2.ListCalleesResponse]
-    """Gives what a target, and the anonymous functions in it, call, handle or request."""
+    """Gives what a target, and the callbacks in it, call, handle or request."""
     ListRoutes: _grpc.UnaryUnaryMultiCallable[_graph_pb2.ListRoutesRequest, _graph_pb2.ListRoutesResponse]
     """Gives routes with their handlers."""
     GetMap: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetMapRequest, _graph_pb2.GetMapResponse]
     """Gives the projects and which depends on which, or a few files, functions, routes and data models of one."""
+    GetContents: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetContentsRequest, _graph_pb2.GetContentsResponse]
+    """Gives what a project, a folder or a file holds, and the way down to any node."""
     GetDownstream: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetDownstreamRequest, _graph_pb2.GetDownstreamResponse]
     """Gives all that a route or function leads to: handlers, calls and data models."""
     GetNeighbourhood: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GetNeighbourhoodRequest, _graph_pb2.GetNeighbourhoodResponse]
@@ -80,11 +82,13 @@ class GraphAsyncStub(GraphStub):
     ListCallers: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListCallersRequest, _graph_pb2.ListCallersResponse]  # type: ignore[assignment]
     """Gives what calls, handles, requests or imports a target. For a data model, what uses it."""
     ListCallees: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListCalleesRequest, _graph_pb2.ListCalleesResponse]  # type: ignore[assignment]
-    """Gives what a target, and the anonymous functions in it, call, handle or request."""
+    """Gives what a target, and the callbacks in it, call, handle or request."""
     ListRoutes: _aio.UnaryUnaryMultiCallable[_graph_pb2.ListRoutesRequest, _graph_pb2.ListRoutesResponse]  # type: ignore[assignment]
     """Gives routes with their handlers."""
     GetMap: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetMapRequest, _graph_pb2.GetMapResponse]  # type: ignore[assignment]
     """Gives the projects and which depends on which, or a few files, functions, routes and data models of one."""
+    GetContents: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetContentsRequest, _graph_pb2.GetContentsResponse]  # type: ignore[assignment]
+    """Gives what a project, a folder or a file holds, and the way down to any node."""
     GetDownstream: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetDownstreamRequest, _graph_pb2.GetDownstreamResponse]  # type: ignore[assignment]
     """Gives all that a route or function leads to: handlers, calls and data models."""
     GetNeighbourhood: _aio.UnaryUnaryMultiCallable[_graph_pb2.GetNeighbourhoodRequest, _graph_pb2.GetNeighbourhoodResponse]  # type: ignore[assignment]
@@ -145,7 +149,7 @@ class GraphServicer(metaclass=_abc_1.ABCMeta):
         request: _graph_pb2.ListCalleesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_graph_pb2.ListCalleesResponse, _abc.Awaitable[_graph_pb2.ListCalleesResponse]]:
-        """Gives what a target, and the anonymous functions in it, call, handle or request."""
+        """Gives what a target, and the callbacks in it, call, handle or request."""
 
     @_abc_1.abstractmethod
     def ListRoutes(
@@ -162,6 +166,14 @@ class GraphServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_graph_pb2.GetMapResponse, _abc.Awaitable[_graph_pb2.GetMapResponse]]:
         """Gives the projects and which depends on which, or a few files, functions, routes and data models of one."""
+
+    @_abc_1.abstractmethod
+    def GetContents(
+        self,
+        request: _graph_pb2.GetContentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.GetContentsResponse, _abc.Awaitable[_graph_pb2.GetContentsResponse]]:
+        """Gives what a project, a folder or a file holds, and the way down to any node."""
 
     @_abc_1.abstractmethod
     def GetDownstream(

@@ -132,6 +132,7 @@ class _GroupReader:
             unmapped=() if renders_unseen(group) else tuple(sorted(unmapped)),
             blind_spots=blind_spots(group, command.started.argv),
             served_otherwise=served_otherwise(group),
+            uncounted=self._uncounted(),
             cache_warning=cache_warning(group, command.started.argv),
             warnings=tuple(
                 dict.fromkeys([*unfinished[:3], *list(dict.fromkeys(gaps))[:3], *self._content_warnings(stale, tree)])
@@ -147,6 +148,15 @@ class _GroupReader:
                 for file, functions in counts.files.items():
                     counter.add(file, functions, test_files)
         return counter.executions()
+
+    def _uncounted(self) -> frozenset[str]:
+        found: set[str] = set()
+        for process in self._group.processes:
+            has_counts = process.exit is not None and any(True for _ in process.all(records.Counts))
+            for script in process.all(records.ScriptLoaded):
+                is_counted = has_counts and not script.is_in_browser
+                found.update(source.file for source in script.sources if source.problem or not is_counted)
+        return frozenset(found)
 
     def _tree_at_start(self) -> TreeAtStart:
         command = self._command

@@ -17,7 +17,8 @@ class ExecutionCounter:
     def __init__(self, outline_of: Callable[[str], Outline | None]) -> None:
         self._outline_of = outline_of
         self._counts: Counter[tuple[str, CodeNode]] = Counter()
-        self._test_files: defaultdict[str, set[str]] = defaultdict(set)
+        # Node id -> test file -> the calls under it, or None if they cannot be told from those under another.
+        self._test_files: defaultdict[str, dict[str, int | None]] = defaultdict(dict)
         self._matches: dict[tuple[str, int, int], CodeNode | None] = {}
 
     def add(self, file: str, functions: Iterable[Counted], test_files: Iterable[str]) -> None:
@@ -28,15 +29,25 @@ class ExecutionCounter:
                 self._matches[file, first, last] = _match(self._outline_of(file), first, last)
             if node := self._matches[file, first, last]:
                 counts.setdefault(node, count)
+        under = set(test_files)
         for node, count in counts.items():
             self._counts[file, node] += count
-            self._test_files[node.id].update(test_files)
+            known = self._test_files[node.id]
+            for test_file in under:
+                earlier = known.get(test_file, 0)
+                known[test_file] = earlier + count if earlier is not None and len(under) == 1 else None
 
     def executions(self) -> list[Execution]:
         return [
-            Execution(node.id, node.kind, node.label, file, node.line, count, tuple(sorted(self._test_files[node.id])))
+            self._execution(file, node, count)
             for (file, node), count in sorted(self._counts.items(), key=lambda item: (item[0][0], item[0][1].start))
         ]
+
+    def _execution(self, file: str, node: CodeNode, count: int) -> Execution:
+        known = self._test_files[node.id]
+        test_files = tuple(sorted(known))
+        calls = tuple(known[test_file] or 0 for test_file in test_files)
+        return Execution(node.id, node.kind, node.label, file, node.line, count, test_files, calls)
 
 
 def _match(outline: Outline | None, first: int, last: int) -> CodeNode | None:

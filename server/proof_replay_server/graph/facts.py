@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 # Raise this whenever the same source would give other facts.
-FACTS_VERSION = 4
+FACTS_VERSION = 5
 # With a name after it, the specifier of a component that a template uses without importing it.
 NUXT_COMPONENTS = "#components/"
 # The method of a route that renders a page.
@@ -34,6 +34,8 @@ class CallSite(Struct, array_like=True, gc=False):
     end_byte: int
     # Only where they may matter to a route or a request.
     arguments: list[Any] | None = None
+    # What to call each argument of a call that may add a route. For an array, a list of those.
+    argument_names: list[Any] | None = None
 
 
 class DeclaredRoute(Struct, array_like=True):

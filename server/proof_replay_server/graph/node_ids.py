@@ -17,6 +17,10 @@ def project_node_id(folder: str) -> str:
     return f"project:{file_key(folder)}"
 
 
+def folder_node_id(folder: str) -> str:
+    return f"folder:{file_key(folder)}"
+
+
 def inner_node_id(kind: str, key: str, name: str) -> str:
     """It begins with its file's key, so that a node can be found with no table of them all."""
     return f"{kind}:{key}{blake2b(name.encode(), digest_size=6).hexdigest()}"

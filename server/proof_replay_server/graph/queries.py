@@ -1,6 +1,6 @@
 """Questions to the graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from proof_replay_server.graph.projects import dependency_edges
@@ -20,27 +20,28 @@ def export_page(view: View, after: str) -> tuple[Subgraph, str]:
     """With the `after` of the next page, which is empty at the end."""
     page = Subgraph([], []) if after else Subgraph(view.projects(), dependency_edges(view.graph))
     for path in sorted(path for path in view.graph.files if path > after):
-        page.nodes.extend((*view.nodes_in(path).values(), *view.routes_in(path)))
+        page.nodes.extend((*view.nodes_in(path).values(), *view.routes_in(path), *view.middleware_in(path)))
         page.edges.extend(view.edges_in(path))
         if len(page.nodes) + len(page.edges) >= _PAGE_ITEMS:
             return page, path
     return page, ""
 
 
-def search(view: View, text: str, kinds: Sequence[str], limit: int) -> Subgraph:
-    """Whole names come first, then those that begin with the text."""
-    wanted = text.casefold()
+def search(view: View, text: str, kinds: Sequence[str]) -> list[Node]:
+    """Whole names come first, then those that begin with the text. It stops at one more than the most nodes."""
+    wanted = text.strip().casefold()
     files = view.graph.files
     likely = sorted(path for path, summary in files.items() if wanted in summary.names or wanted in path.casefold())
     likely.sort(key=lambda path: not _has_name(files[path].names, wanted))
-    routes = (node for path in view.graph.routes().by_file for node in view.routes_in(path))
-    candidates = chain(view.projects(), routes, (node for path in likely for node in view.nodes_in(path).values()))
+    candidates = chain(
+        view.projects(), _routing(view), (node for path in likely for node in view.nodes_in(path).values())
+    )
     matching = (
         n for n in candidates if wanted in (n.qualified_name or n.label).casefold() and (not kinds or n.kind in kinds)
     )
-    found = list(islice(matching, MOST_NODES))
+    found = list(islice(matching, MOST_NODES + 1))
     found.sort(key=lambda node: (node.label.casefold() != wanted, not node.label.casefold().startswith(wanted)))
-    return Subgraph(found[:limit], [], len(found) > limit)
+    return found
 
 
 def find_nodes(view: View, target: str) -> list[Node]:
@@ -57,7 +58,7 @@ def find_nodes(view: View, target: str) -> list[Node]:
     name = within if path in files else target
     paths = [path] if path in files else sorted(p for p in files if _has_name(files[p].names, name.casefold()))
     found = [node for p in paths for node in view.nodes_in(p).values() if name in (node.label, node.qualified_name)]
-    found = found or [node for p in view.graph.routes().by_file for node in view.routes_in(p) if node.label == target]
+    found = found or [node for node in _routing(view) if node.label == target]
     return found or [node for node in view.projects() if node.label == target] or _none(target)
 
 
@@ -78,7 +79,10 @@ def callees(view: View, target: str) -> Subgraph:
 
 def routes(view: View, text: str, *, downstream: bool) -> Subgraph:
     found = [
-        n for path in view.graph.routes().by_file for n in view.routes_in(path) if text.casefold() in n.label.casefold()
+        n
+        for path in view.graph.routes().by_file
+        for n in view.routes_in(path)
+        if text.strip().casefold() in n.label.casefold()
     ]
     if downstream:
         return walk(view, found, _DOWNSTREAM, "out", MOST_NODES, with_callbacks=True)
@@ -131,14 +135,19 @@ def walk(
 
 
 def _callbacks(view: View, outer: Node) -> list[Node]:
-    """The anonymous functions in a function or test, however deep."""
+    """The anonymous functions in a function or test, and those that it passes to calls, however deep."""
     if outer.kind not in ("function", "test"):
         return []
     inside = {outer.id}
     for node in view.graph.index.outline(outer.file, view.graph.tree[outer.file]).nodes:
-        if node.parent in inside and node.label.startswith("("):
+        if node.parent in inside and node.role:
             inside.add(node.id)
     return [node for node in view.nodes_in(outer.file).values() if node.id in inside and node.id != outer.id]
+
+
+def _routing(view: View) -> Iterator[Node]:
+    for path in view.graph.routes().by_file:
+        yield from (*view.routes_in(path), *view.middleware_in(path))
 
 
 def _has_name(names: str, name: str) -> bool:

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from proof_replay_server.graph.extract.arguments import CallArguments
 from proof_replay_server.graph.node_ids import file_node_id, project_node_id
+from proof_replay_server.graph.nodes import code_nodes, middleware_nodes, route_node
 from proof_replay_server.graph.projects import dependency_edges, project_folders, project_node
 from proof_replay_server.graph.resolve.code_graph import CodeGraph
 from proof_replay_server.graph.resolve.linking import Link
@@ -13,11 +14,18 @@ from proof_replay_server.model.outline import CodeNode
 
 
 class View:
-    def __init__(self, graph: CodeGraph, observed: Callable[[str], Mapping[str, tuple[Observation, ...]]]) -> None:
-        """`observed` takes a path, and gives the observations of its nodes."""
+    def __init__(
+        self,
+        graph: CodeGraph,
+        observed: Callable[[str], Mapping[str, tuple[Observation, ...]]],
+        is_counted: Callable[[str], bool],
+    ) -> None:
+        """Both take a path. They give the observations of its nodes, and whether those are all that ran."""
         self.graph = graph
         self._observed = observed
+        self._is_counted = is_counted
         self.nodes_in = cache(self._nodes_in)
+        self._routing_in = cache(lambda path: {n.id: n for n in (*self.routes_in(path), *self.middleware_in(path))})
         self._arguments_in = lru_cache(maxsize=16)(self._parse)
         self._links_from = cache(lambda path: list(graph.links_from(path)))
         self._links_into: dict[str, list[Link]] = {}
@@ -32,8 +40,8 @@ class View:
                 None,
             )
         path = self.graph.file_of(node_id)
-        if path and node_id.startswith("route:"):
-            return next((node for node in self.routes_in(path) if node.id == node_id), None)
+        if path and node_id.startswith(("route:", "middleware:")):
+            return self._routing_in(path).get(node_id)
         return self.nodes_in(path).get(node_id) if path else None
 
     def routes_in(self, path: str) -> list[Node]:
@@ -41,19 +49,11 @@ class View:
         for route in self.graph.routes_in(path):
             # A route that is named by its file stands where its handler does.
             handler = self.nodes_in(path).get(route.handlers[0]) if route.handlers and not route.line else None
-            line = route.line or (handler.line if handler else 1)
-            found.append(
-                Node(
-                    id=route.id,
-                    kind="route",
-                    label=route.label,
-                    file=path,
-                    line=line,
-                    end_line=line,
-                    form=route.framework,
-                )
-            )
+            found.append(route_node(route, route.line or (handler.line if handler else 1)))
         return found
+
+    def middleware_in(self, path: str) -> list[Node]:
+        return middleware_nodes(self.graph.routes().by_file.get(path, []))
 
     def edges_in(self, path: str) -> Iterator[Edge]:
         """All that begin in a file, and the one that leads to it from its project."""
@@ -100,12 +100,9 @@ class View:
         return Edge(link.source, link.target, link.kind, link.line, link.confidence, link.reason, arguments)
 
     def _nodes_in(self, path: str) -> dict[str, Node]:
-        """But for its routes."""
-        summary, observed = self.graph.files[path], self._observed(path)
-        file = Node(
-            id=file_node_id(path), kind="file", label=path, file=path, end_line=summary.lines, problem=summary.problem
-        )
-        return {file.id: file} | {node.id: _node(node, path, observed.get(node.id, ())) for node in self._outline(path)}
+        """But for its routes and middleware."""
+        nodes = code_nodes(self.graph, path, self._outline(path), self._observed(path), self._is_counted(path))
+        return {node.id: node for node in nodes}
 
     def _outline(self, path: str) -> list[CodeNode]:
         outline = self.graph.index.outline(path, self.graph.tree[path])
@@ -115,29 +112,10 @@ class View:
         file_id = file_node_id(path)
         yield Edge(project_node_id(self.graph.manifests.package_of(path)), file_id, "contains")
         yield from (Edge(node.parent or file_id, node.id, "contains", node.line) for node in self._outline(path))
-        yield from (Edge(file_id, route.id, "contains", route.line) for route in self.routes_in(path))
+        yield from (Edge(file_id, node.id, "contains", node.line) for node in self._routing_in(path).values())
 
     def _parse(self, path: str) -> CallArguments:
         return CallArguments(path, self.graph.read_blob(self.graph.tree[path]) or b"")
-
-
-def _node(node: CodeNode, path: str, observed: tuple[Observation, ...]) -> Node:
-    has_fields = node.kind in ("class", "data")
-    return Node(
-        id=node.id,
-        kind=node.kind,
-        label=node.label,
-        file=path,
-        line=node.line,
-        end_line=node.end_line,
-        qualified_name=node.qualified_name,
-        form=node.form,
-        parameters=() if has_fields else node.parameters,
-        return_type=node.return_type,
-        fields=node.parameters if has_fields else (),
-        modifiers=node.modifiers,
-        observed=observed,
-    )
 
 
 def _as_link(edge: Edge) -> Link:

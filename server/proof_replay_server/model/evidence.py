@@ -152,6 +152,8 @@ class TestRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
     environment: dict[str, str] = {}
     # Files that a server which was already running gave to a browser with other content.
     served_otherwise: tuple[str, ...] = ()
+    # Loaded files whose functions may have run with no execution noted, as in a browser. None if that is unknown.
+    uncounted: frozenset[str] | None = None
 
     @property
     def recording_id(self) -> str:
@@ -180,3 +182,5 @@ class Execution(Struct, frozen=True):
     # 0 if it ran, and its calls were not counted.
     count: int
     test_files: tuple[str, ...]
+    # Beside each test file, its calls under that one. 0 if that is not known.
+    calls_by_file: tuple[int, ...] = ()

@@ -8,6 +8,7 @@ class Observation(Struct, frozen=True):
     count: int
     stale: bool
     test_run_id: str
+    calls_by_file: tuple[int, ...] = ()
 
 
 class Node(Struct, frozen=True, kw_only=True):
@@ -28,6 +29,11 @@ class Node(Struct, frozen=True, kw_only=True):
     entry_files: tuple[str, ...] = ()
     problem: str = ""
     observed: tuple[Observation, ...] = ()
+    role: str = ""
+    parent_id: str = ""
+    within: str = ""
+    in_test_file: bool = False
+    never_ran: bool = False
 
 
 class Edge(Struct, frozen=True, array_like=True, gc=False):
@@ -44,6 +50,12 @@ class Subgraph(Struct, frozen=True):
     nodes: list[Node] = []
     edges: list[Edge] = []
     truncated: bool = False
+
+
+class Contents(Struct, frozen=True):
+    graph: Subgraph
+    trail: list[Node]
+    file_counts: dict[str, int] = {}
 
 
 class AffectedTest(Struct, frozen=True):

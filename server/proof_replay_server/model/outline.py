@@ -27,6 +27,8 @@ class CodeNode(Struct, frozen=True, array_like=True, gc=False):
     parameters: tuple[str, ...] = ()
     return_type: str = ""
     modifiers: tuple[str, ...] = ()
+    # Of a callback or an anonymous function, what it is for: `callback of .map`.
+    role: str = ""
 
 
 class Outline(Struct, frozen=True, array_like=True):

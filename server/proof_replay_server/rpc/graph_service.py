@@ -7,6 +7,7 @@ from proof_replay_server.app.state.files import WorkspaceFiles
 from proof_replay_server.app.state.live_index import LiveIndex
 from proof_replay_server.app.state.observations import Observations
 from proof_replay_server.graph import queries
+from proof_replay_server.graph.contents import contents
 from proof_replay_server.graph.overview import project_map, projects_map
 from proof_replay_server.graph.view import View
 from proof_replay_server.model.errors import BadInput
@@ -39,8 +40,9 @@ class GraphService(GraphServicer):
     @rpc
     def Search(self, request: pb.SearchRequest) -> pb.SearchResponse:
         with self._view() as view:
-            found = queries.search(view, request.text, request.kinds, _bounded(request.limit, 50))
-        return pb.SearchResponse(graph=fields_of(found))
+            found = queries.search(view, request.text, request.kinds)
+        limit = _bounded(request.limit, 50)
+        return pb.SearchResponse(graph=fields_of(Subgraph(found[:limit], [], len(found) > limit)), total=len(found))
 
     @rpc
     def GetNodes(self, request: pb.GetNodesRequest) -> pb.GetNodesResponse:
@@ -54,6 +56,12 @@ class GraphService(GraphServicer):
         with self._view() as view:
             found = project_map(view, request.project_id) if request.project_id else projects_map(view)
         return pb.GetMapResponse(graph=fields_of(found))
+
+    @rpc
+    def GetContents(self, request: pb.GetContentsRequest) -> pb.GetContentsResponse:
+        with self._view() as view:
+            found = contents(view, request.id, with_edges=not request.without_edges)
+        return pb.GetContentsResponse(**fields_of(found))
 
     @rpc
     def GetDownstream(self, request: pb.GetDownstreamRequest) -> pb.GetDownstreamResponse:

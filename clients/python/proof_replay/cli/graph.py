@@ -16,7 +16,7 @@ from proof_replay.graph_types import Subgraph
 from proof_replay.wording import one_line
 from proof_replay.workspace import Workspace
 
-_NODE_KINDS = ("project", "file", "function", "class", "test", "route", "data")
+_NODE_KINDS = ("project", "file", "function", "class", "test", "route", "middleware", "data")
 _COUNT = click.IntRange(1, 2000)
 target_argument = click.argument("target")
 

@@ -1,6 +1,6 @@
 """Parts of the graph, a line for each node or edge."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from proof_replay.cli.output import styled
@@ -28,9 +28,16 @@ def detail_lines(found: Subgraph) -> Iterator[str]:
         }
         yield from (f"  {name}: {one_line(', '.join(filter(None, own)))}" for name, own in details.items() if any(own))
         for seen in node.observed:
-            under = one_line(", ".join(seen.test_files)) or "a command"
-            calls = f"{seen.count} calls" if seen.count else "ran"
-            yield f"  observed: {calls}, under {under}{' (stale)' if seen.stale else ''}"
+            counts = (
+                zip(seen.test_files, seen.calls_by_file, strict=True)
+                if seen.test_files
+                else [("a command", seen.count)]
+            )
+            for under, count in counts:
+                calls = _counted(count, "call") if count else "ran"
+                yield f"  observed: {calls}, under {one_line(under)}{' (stale)' if seen.stale else ''}"
+        if node.never_ran:
+            yield "  observed: it never ran in a recorded test"
 
 
 def edge_lines(found: Subgraph) -> Iterator[str]:
@@ -45,8 +52,11 @@ def route_lines(found: Subgraph) -> Iterator[str]:
     outgoing: defaultdict[str, list[Edge]] = defaultdict(list)
     for edge in found.edges:
         outgoing[edge.source].append(edge)
-    for route in (node for node in found.nodes if node.kind == "route"):
+    routes = sorted((node for node in found.nodes if node.kind == "route"), key=_route_kind)
+    for route in routes:
         yield f"{styled(_name(route), bold=True)}  {_place(route.file, route.line)}"
+        if route.role:
+            yield f"  {one_line(route.role)}"
         seen = {route.id}
         pending = [(1, edge) for edge in reversed(outgoing[route.id])]
         while pending:
@@ -55,6 +65,16 @@ def route_lines(found: Subgraph) -> Iterator[str]:
             if edge.target not in seen:
                 seen.add(edge.target)
                 pending += ((depth + 1, inner) for inner in reversed(outgoing[edge.target]))
+    if routes:
+        yield ", ".join(_counted(count, kind) for kind, count in Counter(map(_route_kind, routes)).items())
+
+
+def _route_kind(route: Node) -> str:
+    return {"USE": "mount", "PAGE": "page"}.get(route.label.partition(" ")[0], "endpoint")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _step(edge: Edge, target: Node) -> str:
@@ -64,6 +84,8 @@ def _step(edge: Edge, target: Node) -> str:
 
 
 def _name(node: Node) -> str:
+    if node.label == "(anonymous)" and node.role:
+        return one_line(f"({node.role}{f' in {node.within}' if node.within else ''})", 100)
     return one_line(node.qualified_name or node.label, 100)
 
 

@@ -24,7 +24,17 @@ PAGE_FOLDER = Path(__file__).with_name("static")
 _READ_ONLY = {
     "Daemon": ("GetStatus",),
     "Evidence": ("ListTestResults",),
-    "Graph": ("GetDownstream", "GetMap", "GetNeighbourhood", "GetNodes", "ListRoutes", "Search"),
+    "Graph": (
+        "GetContents",
+        "GetDownstream",
+        "GetMap",
+        "GetNeighbourhood",
+        "GetNodes",
+        "ListCallees",
+        "ListCallers",
+        "ListRoutes",
+        "Search",
+    ),
     "Ledger": ("GetOutput", "ListEvents"),
     "Proof": ("GetReport",),
     "Sessions": ("GetSession", "ListRuns"),

@@ -18,7 +18,11 @@ def current_view(ingester: Ingester, live: LiveIndex, observations: Observations
     ingester.collect_spool()
     observations.catch_up()
     with live.current() as graph:
-        yield View(graph, lambda path: observations.of_file(path, graph.tree))
+        yield View(
+            graph,
+            lambda path: observations.of_file(path, graph.tree),
+            lambda path: observations.is_counted(path, graph.tree),
+        )
 
 
 def affected_tests(

@@ -23,6 +23,7 @@ class _Sighting(NamedTuple):
     file_hash: str | None
     # Test file -> its hash.
     test_files: dict[str, str | None]
+    calls_by_file: dict[str, int]
 
 
 class Observations:
@@ -33,6 +34,10 @@ class Observations:
         self._seq = 0
         # Path -> node id -> its sightings, newest first. A test file stands only in the newest that has it.
         self._sightings: defaultdict[str, dict[str, list[_Sighting]]] = defaultdict(dict)
+        # Path -> its hash in the last test run that would have noticed any of its functions running.
+        self._counted: dict[str, str] = {}
+        # The same for the last one in which they may have run unnoticed.
+        self._uncounted: dict[str, str] = {}
 
     def catch_up(self) -> None:
         with self._lock:
@@ -53,9 +58,17 @@ class Observations:
         }
         return {node_id: observations for node_id, observations in found.items() if observations}
 
+    def is_counted(self, path: str, now: Tree) -> bool:
+        """Whether a function of the file that has no observation is known not to have run."""
+        return self._counted.get(path) == now[path] != self._uncounted.get(path)
+
     def _add(self, stored: StoredTestRun, baseline: Tree) -> None:
         run = self._blobs.get_value(stored.blob, TestRun)
         tree = apply_delta(baseline, run.tree)
+        has_gaps = run.unfinished or run.blind_spots or run.unmapped or run.stale_builds or run.cache_warning
+        if run.uncounted is not None and not (has_gaps or run.is_challenge):
+            self._counted.update(tree)
+        self._uncounted.update((path, tree.get(path, "")) for path in run.uncounted or ())
         for execution in self._blobs.get_value(stored.executions_blob, list[Execution]):
             files = {file: tree.get(file) for file in execution.test_files if file}
             own = self._sightings[execution.file]
@@ -65,11 +78,15 @@ class Observations:
                 )
                 for seen in own.get(execution.node_id, ())
             )
-            newest = _Sighting(run.id, execution.count, tree.get(execution.file), files)
+            calls = dict(zip(execution.test_files, execution.calls_by_file, strict=False))
+            newest = _Sighting(run.id, execution.count, tree.get(execution.file), files, calls)
             own[execution.node_id] = [newest, *(seen for seen in older if seen.test_files)]
 
 
 def _observation(seen: _Sighting, path: str, now: Tree) -> Observation | None:
     files = {file: digest for file, digest in seen.test_files.items() if file in now}
     is_stale = now.get(path) != seen.file_hash or any(now[file] != digest for file, digest in files.items())
-    return Observation(tuple(files), seen.calls, is_stale, seen.test_run_id) if files or not seen.test_files else None
+    if seen.test_files and not files:
+        return None
+    calls = tuple(seen.calls_by_file.get(file, 0) for file in files)
+    return Observation(tuple(files), seen.calls, is_stale, seen.test_run_id, calls)

@@ -4,11 +4,13 @@ from collections import defaultdict
 
 from tree_sitter import Node
 
-from proof_replay_server.graph.extract.scopes import Binding, Scopes
+from proof_replay_server.graph.extract.scopes import Binding, Declared, Scopes
 from proof_replay_server.graph.terms import WHOLE_MODULE
 from proof_replay_server.languages.nodes import first_child, text_of
 
 _CLASS_MEMBERS = ("public_field_definition", "field_definition", "class_static_block")
+_GLOBAL_OBJECTS = (b"globalThis", b"global", b"window")
+_CASTS = ("parenthesized_expression", "as_expression", "non_null_expression")
 
 
 class Assignments:
@@ -22,6 +24,8 @@ class Assignments:
         self.exported_binding: Binding | None = None
         # The id of a class or function node -> what is assigned to each member of its `this`.
         self.fields: defaultdict[int, dict[str, list[Node]]] = defaultdict(dict)
+        # What is assigned to each member of the global object.
+        self.globals: dict[str, list[Node]] = {}
         for node in nodes:
             left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
             if left and right:
@@ -43,7 +47,22 @@ class Assignments:
                 ancestor = ancestor.parent
         return function
 
+    def global_name(self, node: Node | None) -> str:
+        """The `x` of `globalThis.x`, also behind casts, and behind a variable that stands for the global object."""
+        holder = _uncast(first_child(node)) if node and node.type == "member_expression" else None
+        if node is None or holder is None or holder.type != "identifier":
+            return ""
+        if binding := self._scopes.find(holder):
+            if binding.declared is not Declared.VARIABLE or binding.steps:
+                return ""
+            # `declare const global` has no value, and is the global object itself.
+            holder = _uncast(binding.node.child_by_field_name("value")) or holder
+        return text_of(node.children[-1]) if holder.text in _GLOBAL_OBJECTS else ""
+
     def _add(self, node: Node, left: Node, right: Node) -> None:
+        if name := self.global_name(left):
+            self.globals.setdefault(name, []).append(right)
+            return
         path: tuple[str, ...] = ()
         root: Node | None = left
         while root and root.type == "member_expression":
@@ -72,6 +91,12 @@ class Assignments:
                 holder = holder.parent
             name = holder.child_by_field_name("name") if holder and holder.type == "variable_declarator" else None
             self.exported_binding = self._scopes.find(name) if name else None
+
+
+def _uncast(node: Node | None) -> Node | None:
+    while node and node.type in _CASTS:
+        node = first_child(node)
+    return node
 
 
 def class_of(member: Node) -> Node | None:

@@ -18,6 +18,7 @@ _COMMON = """
 [(call_expression) (new_expression)] @call
 (variable_declarator) @declarator
 (assignment_expression) @assignment
+(augmented_assignment_expression operator: ["??=" "||="]) @assignment
 (import_statement) @import
 (export_statement) @export
 (return_statement) @return

@@ -152,8 +152,12 @@ class Declarations:
 
     def _parameter(self, binding: Binding) -> Term:
         function, declared = binding.owner, binding.node.child_by_field_name("type")
-        if function is None or (binding.assigned and not declared):
+        if function is None:
             return None
+        default = binding.node.child_by_field_name("value") or binding.node.child_by_field_name("right")
+        fallbacks = [*binding.assigned, *([default] if default and default.type == "new_expression" else [])]
+        if fallbacks and not declared:
+            return None if binding.steps else self._values.any_of([None, *fallbacks])
         expected = None if declared else self._expected_of(function)
         return [
             t.PARAMETER,

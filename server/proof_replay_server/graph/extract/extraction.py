@@ -13,6 +13,7 @@ from proof_replay_server.graph.extract.data_models import find_schemas, prisma_m
 from proof_replay_server.graph.extract.declared_routes import declared_routes
 from proof_replay_server.graph.extract.outline import Outliner
 from proof_replay_server.graph.extract.reading import source_of
+from proof_replay_server.graph.extract.roles import argument_name
 from proof_replay_server.graph.extract.scopes import Scopes, key_name, specifier_of
 from proof_replay_server.graph.extract.value_terms import ValueTerms, imported_by
 from proof_replay_server.graph.facts import NUXT_COMPONENTS, Body, CallSite, PackedFacts, Summary, Surface
@@ -173,7 +174,10 @@ class _Extractor:
                 if word in _VERBS or word in _MOUNTS or word in _REQUESTS or passes_router:
                     site.arguments = values.arguments(node)
                     is_lookup = word in _VERBS and len(site.arguments) < 2 and not has_prefixes
-                    self._may_have_routes |= not is_lookup and word not in _REQUESTS
+                    if not is_lookup and word not in _REQUESTS:
+                        self._may_have_routes = True
+                        given = children_of(node.child_by_field_name("arguments"))
+                        site.argument_names = list(map(argument_name, given))
                 yield site
         for tag in self._captures["jsx"]:
             if (component := values.component(tag)) is not None:

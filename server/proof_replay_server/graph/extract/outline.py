@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from proof_replay_server.graph.extract.captures import Captures, Nesting
 from proof_replay_server.graph.extract.data_models import Schema, fields_of
+from proof_replay_server.graph.extract.roles import role_of
 from proof_replay_server.graph.extract.scopes import parameters_of
 from proof_replay_server.graph.node_ids import file_key, inner_node_id
 from proof_replay_server.languages.components.syntax.source import ComponentSource
@@ -77,7 +78,7 @@ class Outliner:
         kind, node, test, schema = entry
         parameters: tuple[str, ...] = ()
         modifiers: tuple[str, ...] = ()
-        owner = context = return_type = form = ""
+        owner = context = return_type = form = role = ""
         if test:
             label, modifiers = " > ".join(test.name), _test_modifiers(test)
         elif schema:
@@ -85,6 +86,7 @@ class Outliner:
         elif kind == "function":
             label, modifiers = _name(node), _modifiers(node)
             form, owner = _function_form(node, label, modifiers, parent)
+            role = role_of(node, has_name=bool(label))
             parameters = tuple(map(one_line, parameters_of(node)))
             return_type = one_line(node.child_by_field_name("return_type")).lstrip(": ")
             context = (
@@ -116,6 +118,7 @@ class Outliner:
             parameters,
             return_type,
             tuple(word for word in modifiers if word not in ("get", "set")),
+            role,
         )
 
 

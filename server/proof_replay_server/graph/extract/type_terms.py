@@ -42,7 +42,7 @@ class TypeTerms:
             case "array_type":
                 return _wrapped(t.ARRAY, self.term(first_child(node)))
             case "union_type":
-                return either([self.term(part) for part in children_of(node) if part.text not in _NOTHING])
+                return _either([self.term(part) for part in children_of(node) if part.text not in _NOTHING])
             case "intersection_type":
                 return _wrapped(
                     t.BOTH, [term for term in map(self.term, children_of(node)) if term is not None] or None
@@ -119,7 +119,7 @@ def member(term: Term, name: str) -> Term:
     return None if term is None else [t.MEMBER, term, name]
 
 
-def either(terms: list[Term]) -> Term:
+def _either(terms: list[Term]) -> Term:
     """If one of them is unknown, so is the whole."""
     if not terms or None in terms:
         return None

@@ -9,7 +9,7 @@ from proof_replay_server.graph.extract.assignments import Assignments, class_of
 from proof_replay_server.graph.extract.captures import Captures
 from proof_replay_server.graph.extract.declarations import Declarations
 from proof_replay_server.graph.extract.scopes import Binding, Scopes, key_name
-from proof_replay_server.graph.extract.type_terms import TypeTerms, builtin, either, member
+from proof_replay_server.graph.extract.type_terms import TypeTerms, builtin, member
 from proof_replay_server.graph.terms import Term
 from proof_replay_server.languages.javascript.syntax.misreadings import true_type
 from proof_replay_server.languages.javascript.syntax.source import FUNCTIONS, string_value
@@ -22,6 +22,7 @@ _GLOBALS = frozenset({b"fetch", b"Object", b"$fetch", b"useFetch", b"defineEvent
 _CLASSES = frozenset({"class", "class_declaration", "abstract_class_declaration"})
 _FIRST_CHILD = frozenset({"parenthesized_expression", "non_null_expression", "satisfies_expression", "jsx_expression"})
 _FIRST_CHILD |= {"instantiation_expression"}
+_FALLBACKS = ("||", "??", "||=", "??=")
 _MOST_ITEMS = 500
 _TEXT_LENGTH = 200
 
@@ -35,6 +36,7 @@ class ValueTerms:
         self.slots: list[Term] = []
         self._declarations = Declarations(self, captures)
         self._node_slots: dict[int, int | None] = {}
+        self._global_slots: dict[str, int] = {}
         self._unbuilt: list[tuple[int, Callable[[], Term]]] = []
 
     def finish_slots(self) -> None:
@@ -59,8 +61,11 @@ class ValueTerms:
             binding = self.scopes.find(node)
             return self.slot_of(binding) if binding else [t.GLOBAL, text_of(node)] if node.text in _GLOBALS else None
         if kind == "member_expression" or kind == "nested_identifier":
+            name = text_of(node.children[-1])
+            if name in self.assignments.globals and self.assignments.global_name(node):
+                return self._global_slot(name)
             holder = self.term(first_child(node))
-            return None if holder is None else [t.MEMBER, holder, text_of(node.children[-1])]
+            return None if holder is None else [t.MEMBER, holder, name]
         if kind == "call_expression" or kind == "new_expression":
             return self._call(node)
         if kind == "this" or kind == "super":
@@ -94,6 +99,11 @@ class ValueTerms:
         self._unbuilt.append((len(self.slots), build))
         self.slots.append(None)
         return len(self.slots) - 1
+
+    def _global_slot(self, name: str) -> int:
+        if name not in self._global_slots:
+            self._global_slots[name] = self._reserve(lambda: self.any_of(list(self.assignments.globals[name])))
+        return self._global_slots[name]
 
     def _literal(self, node: Node) -> Term:
         if node.type in FUNCTIONS:
@@ -160,7 +170,7 @@ class ValueTerms:
                 return self._asserted(node)
             case "ternary_expression":
                 return self.any_of([node.child_by_field_name(arm) for arm in ("consequence", "alternative")])
-            case "binary_expression":
+            case "binary_expression" | "augmented_assignment_expression":
                 return self._binary(node)
             case "assignment_expression" | "sequence_expression":
                 return self.term(node.named_children[-1])
@@ -174,7 +184,11 @@ class ValueTerms:
         return None
 
     def any_of(self, nodes: list[Node | None]) -> Term:
-        return either([self.term(node) for node in nodes if node is None or node.type not in ("null", "undefined")])
+        terms = [self.term(node) for node in nodes if node is None or node.type not in ("null", "undefined")]
+        # Only an object that was made is followed past an unknown option, so these need not be stored.
+        if not terms or (None in terms and all(term is None or _is_literal(term) for term in terms)):
+            return None
+        return terms[0] if len(terms) == 1 else [t.CHOICE, terms]
 
     def component(self, tag: Node) -> Term:
         name = tag.child_by_field_name("name")
@@ -188,9 +202,10 @@ class ValueTerms:
         operator = text_of(node.child_by_field_name("operator"))
         if operator == "+":
             return [t.TEXT, [[self.term(left)], [self.term(right)]]]
-        return (
-            self.any_of([left, right]) if operator in ("||", "??") else self.term(right) if operator == "&&" else None
-        )
+        if operator in _FALLBACKS:
+            # The global object is where a singleton is kept, so what is found there is what the other side made.
+            return self.term(right) if self.assignments.global_name(left) else self.any_of([left, right])
+        return self.term(right) if operator == "&&" else None
 
     def _asserted(self, node: Node) -> Term:
         parts = children_of(node)
@@ -233,6 +248,10 @@ class ValueTerms:
             return self.term(first_child(target))
         name = holder.child_by_field_name("name") if holder.type == "function_declaration" else None
         return member(self.term(name), "prototype")
+
+
+def _is_literal(term: Term) -> bool:
+    return type(term) is list and term[0] in (t.TEXT, t.LIST, t.JSX)
 
 
 def imported_by(call: Node) -> str:

@@ -154,8 +154,7 @@ class CodeGraph:
                 yield Link(request.source, target.id, "requests", request.line, "medium", "its method and address fit")
 
     def _prisma_links(self, linked: Linked) -> Iterator[Link]:
-        for source, name in dict.fromkeys((use.source, use.model) for use in linked.prisma_uses):
-            line = next(use.line for use in linked.prisma_uses if (use.source, use.model) == (source, name))
+        for source, name, line in dict.fromkeys(linked.prisma_uses):
             if len(models := self._prisma_models.get(name.lower(), [])) == 1:
                 yield Link(source, models[0], "uses-data", line, "medium", "Prisma's client has a model of that name")
 

@@ -138,6 +138,8 @@ class Evaluator:
                 return (given and given[0]) or self.value(path, constraint)
             case [t.EITHER, options]:
                 return v.one_of(list(self._all(path, options, env)))
+            case [t.CHOICE, options]:
+                return v.chosen_from(self._all(path, options, env))
             case [t.BOTH, parts]:
                 known = tuple(filter(None, self._all(path, parts, env)))
                 return v.Both(known) if len(known) > 1 else known[0] if known else None

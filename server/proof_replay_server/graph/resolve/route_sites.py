@@ -1,10 +1,12 @@
 """What one file's calls say about routes and requests. Full paths are put together later, across files."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 from proof_replay_server.graph import terms as t
 from proof_replay_server.graph.facts import PAGE, CallSite, DeclaredRoute, joined_path
+from proof_replay_server.graph.node_ids import file_key, inner_node_id
 from proof_replay_server.graph.resolve import values as v
 from proof_replay_server.graph.resolve.evaluator import Evaluator
 from proof_replay_server.graph.resolve.libraries import VERBS
@@ -18,6 +20,15 @@ _GLOBAL_FETCHES = tuple(v.External("", (name,)) for name in ("fetch", "$fetch", 
 _MAKE_PAGES = ("createBrowserRouter", "createHashRouter", "createMemoryRouter", "useRoutes")
 
 
+class Middleware(NamedTuple):
+    """What a route is given that is no function of the workspace. It is known by the way that it is written."""
+
+    id: str
+    name: str
+    # The dependency that made it, if that is known.
+    package: str
+
+
 class RouteSite(NamedTuple):
     # None if its path is whole already.
     router: RouterKey | None
@@ -28,6 +39,10 @@ class RouteSite(NamedTuple):
     handlers: tuple[str, ...] = ()
     # The routers that it mounts. With no method, they are only passed on, and it is no route of its own.
     children: tuple[RouterKey, ...] = ()
+    # Their ids are among the handlers, in their turn.
+    middleware: tuple[Middleware, ...] = ()
+    # The routers that it mounts, as they are written.
+    mounted: tuple[str, ...] = ()
 
 
 class Request(NamedTuple):
@@ -48,7 +63,7 @@ class SiteReader:
     def routes(self, site: CallSite, callee: v.Value | None) -> Iterator[RouteSite]:
         arguments = site.arguments or []
         if isinstance(callee, v.Builtin) and isinstance(callee.holder, v.Router):
-            yield from self._on_router(callee.holder, callee.name, arguments, site.line)
+            yield from self._on_router(callee.holder, callee.name, site)
         elif isinstance(callee, v.Function) and callee.node_id:
             for index, term in enumerate(arguments):
                 if router := self._router(self._value(term)):
@@ -78,45 +93,52 @@ class SiteReader:
         is_relative = callee.base_url and "://" not in url.text
         return Request(source, verb, f"{callee.base_url}/{url.text}" if is_relative else url.text, site.line)
 
-    def _on_router(self, router: v.Router, name: str, arguments: list[Term], line: int) -> Iterator[RouteSite]:
+    def _on_router(self, router: v.Router, name: str, site: CallSite) -> Iterator[RouteSite]:
+        arguments, names = site.arguments or [], site.argument_names or []
         given = [self._value(term) for term in arguments]
         first = given[0] if given else None
         paths = self._paths(first)
 
-        def sites(
-            method: str, own: list[str], terms: list[Term], children: tuple[RouterKey, ...] = ()
-        ) -> list[RouteSite]:
-            handlers = self._handlers(terms)
-            return [
-                RouteSite(
-                    router.key, router.framework, method, joined_path(router.prefix, path), line, handlers, children
-                )
-                for path in own
-            ]
+        def sites(method: str, own: list[str], start: int, children: tuple[RouterKey, ...] = ()) -> list[RouteSite]:
+            """`start` is the index of the first argument that is no path."""
+            chain = list(dict.fromkeys(self._chain(arguments[start:], names[start:])))
+            common = RouteSite(
+                router.key,
+                router.framework,
+                method,
+                "",
+                site.line,
+                tuple(step if isinstance(step, str) else step.id for step in chain),
+                children,
+                tuple(step for step in chain if isinstance(step, Middleware)),
+                tuple(str(text) for text, value in zip(names, given, strict=False) if text and self._router(value)),
+            )
+            return [common._replace(path=joined_path(router.prefix, path)) for path in own]
 
         if name in VERBS:
             # `app.get("port")` reads a setting, and a parameter of unknown type may be any map.
             is_path = router.framework or all(path.startswith("/") for path in paths)
             if paths and len(given) > 1 and is_path:
-                yield from sites(name.upper(), paths, arguments[1:])
+                yield from sites(name.upper(), paths, 1)
             elif not paths and (router.prefix or (router.framework and len(given) > 1)):
-                yield from sites(name.upper(), ["" if router.prefix else v.HOLE], arguments)
+                yield from sites(name.upper(), ["" if router.prefix else v.HOLE], 0 if router.prefix else 1)
         elif name == "on" and router.framework == "hono" and len(given) > 2:
             for method in self._paths(first):
-                yield from sites(method.upper(), self._paths(given[1]), arguments[2:])
+                yield from sites(method.upper(), self._paths(given[1]), 2)
         elif name == "route" and isinstance(first, v.Shape):
             url = self._paths(self._evaluator.member(first, "url") or self._evaluator.member(first, "path"))
             for method in self._paths(self._evaluator.member(first, "method")):
-                yield from sites(method.upper(), url, arguments[:1])
+                yield from sites(method.upper(), url, 0)
         elif name == "use" or (name == "route" and len(given) > 1):
             mounted = [found for value in given for found in map(self._router, self._flat(value)) if found]
             children = tuple(child.key for child in mounted if child.framework)
             # What comes before a router and is nothing known is taken for its path.
             unknown = [v.HOLE if children and first is None and type(arguments[0]) is int else ""] if arguments else []
-            yield from sites(MOUNT, paths or unknown, arguments[bool(paths) :], children)
+            yield from sites(MOUNT, paths or unknown, int(bool(paths) or unknown == [v.HOLE]), children)
         elif name == "register" and (plugin := self._function(first)):
             prefix = self._paths(self._evaluator.member(given[-1], "prefix")) if len(given) > 1 else []
-            yield from (s._replace(handlers=(plugin,)) for s in sites(MOUNT, prefix or [""], [], ((plugin, 0),)))
+            mounts = sites(MOUNT, prefix or [""], len(arguments), ((plugin, 0),))
+            yield from (mount._replace(handlers=(plugin,)) for mount in mounts)
 
     def _pages(self, listed: v.Value | None, prefix: str, line: int, depth: int) -> Iterator[RouteSite]:
         member = self._evaluator.member
@@ -127,6 +149,21 @@ class SiteReader:
                 found = (self._function(member(entry, name)) for name in ("element", "Component", "loader", "action"))
                 yield RouteSite(None, "react-router", PAGE, path, line, tuple(filter(None, found)))
             yield from self._pages(member(entry, "children"), path, line, depth + 1) if entry else ()
+
+    def _chain(self, terms: list[Term], names: list[Any]) -> Iterator[str | Middleware]:
+        """What gets the request, in order: each function's id, and whatever else is given in a function's place."""
+        for term, name in zip_longest(terms, names[: len(terms)]):
+            if isinstance(name, list):
+                yield from self._chain(term[1], name)
+                continue
+            handlers = list(self._handlers_in(term))
+            values = self._flat(self._value(term))
+            others = [own for own in values if own is None or isinstance(own, v.External | v.Either | v.Parameter)]
+            # `guards` may be an array of both kinds, whereas `wrap(handler)` is just its handler.
+            if name and others and (not handlers or len(values) > 1):
+                package = others[0].package if isinstance(others[0], v.External) else ""
+                yield Middleware(inner_node_id("middleware", file_key(self._path), name), name, package)
+            yield from handlers
 
     def _handlers(self, terms: list[Term]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(found for term in terms for found in self._handlers_in(term)))

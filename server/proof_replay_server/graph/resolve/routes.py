@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from proof_replay_server.graph.facts import PAGE, joined_path
 from proof_replay_server.graph.node_ids import file_key, inner_node_id
-from proof_replay_server.graph.resolve.route_sites import MOUNT, NEST_PREFIX, Request, RouterKey, RouteSite
+from proof_replay_server.graph.resolve.route_sites import MOUNT, NEST_PREFIX, Middleware, Request, RouterKey, RouteSite
 from proof_replay_server.graph.resolve.values import HOLE
 
 _MOST_PREFIXES = 20
@@ -22,6 +22,8 @@ class Route(NamedTuple):
     method: str
     path: str
     handlers: tuple[str, ...]
+    middleware: tuple[Middleware, ...]
+    mounted: tuple[str, ...]
 
     @property
     def label(self) -> str:
@@ -73,11 +75,21 @@ class Routes:
             prefixes = self._prefixes(site.router, site.framework, ()) if site.router else [("", site.framework)]
             for prefix, framework in prefixes:
                 # A parameter that no router is known to reach counts only if it is used just as one is.
-                if framework or (site.handlers and site.method != MOUNT):
+                if framework or (len(site.handlers) > len(site.middleware) and site.method != MOUNT):
                     path = joined_path(nest_prefix if framework == "nestjs" else prefix, site.path).replace(HOLE, "{?}")
                     seen[label := f"{site.method} {path}"] += 1
                     route_id = inner_node_id("route", file_key(file), f"{label} {seen[label]}")
-                    yield Route(route_id, file, site.line, framework, site.method, path, site.handlers)
+                    yield Route(
+                        route_id,
+                        file,
+                        site.line,
+                        framework,
+                        site.method,
+                        path,
+                        site.handlers,
+                        site.middleware,
+                        site.mounted,
+                    )
 
     def _prefixes(self, router: RouterKey, framework: str, below: tuple[RouterKey, ...]) -> list[tuple[str, str]]:
         """Each path at which a router is mounted, with the framework that it turns out to be of."""

@@ -131,3 +131,23 @@ def one_of(options: list[Value | None]) -> Value | None:
             return None
         distinct += (o for o in (option.options if isinstance(option, Either) else [option]) if o not in distinct)
     return distinct[0] if len(distinct) == 1 else Either(tuple(distinct)) if distinct else None
+
+
+def chosen_from(options: tuple[Value | None, ...]) -> Value | None:
+    """The value of `a || b`, of a ternary, or of a variable that is assigned more than once.
+
+    An unknown option beside an object that was made, as in `cached || new Client()`, is taken to be of the same kind.
+    Beside a function it is not, since `callback || noop` says nothing of what the callback does.
+    """
+    known = [option for option in options if option and not isinstance(option, Parameter)]
+    if not known or not all(map(_is_made, known)):
+        return one_of(list(options))
+    # A dependency's type and an object of that type are the same to the graph.
+    types = [External(own.package, own.trail[:-1]) for own in known if isinstance(own, External) and "()" in own.trail]
+    return one_of([option for option in known if option not in types])
+
+
+def _is_made(value: Value | None) -> bool:
+    if isinstance(value, Both):
+        return _is_made(value.parts[0])
+    return _is_made(value.result) if isinstance(value, Promise) else isinstance(value, Instance | External | Router)
