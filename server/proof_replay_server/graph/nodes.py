@@ -37,7 +37,7 @@ def code_nodes(
     by_id = {node.id: node for node in outline}
     # Full paths take every file with routes, so they are asked for only where a callback may be a handler.
     has_handlers = summary.may_have_routes and any(node.role for node in outline)
-    route_roles = _route_roles(graph.routes().by_file.get(path, [])) if has_handlers else {}
+    route_roles = _route_roles(graph.routes_in(path)) if has_handlers else {}
 
     def role_of(node: CodeNode) -> str:
         return node.role and route_roles.get(node.id, node.role)

@@ -18,7 +18,7 @@ class View:
         self,
         graph: CodeGraph,
         observed: Callable[[str], Mapping[str, tuple[Observation, ...]]],
-        is_counted: Callable[[str], bool],
+        is_counted: Callable[[str], bool] = lambda _: False,
     ) -> None:
         """Both take a path. They give the observations of its nodes, and whether those are all that ran."""
         self.graph = graph
@@ -53,7 +53,7 @@ class View:
         return found
 
     def middleware_in(self, path: str) -> list[Node]:
-        return middleware_nodes(self.graph.routes().by_file.get(path, []))
+        return middleware_nodes(self.graph.routes_in(path))
 
     def edges_in(self, path: str) -> Iterator[Edge]:
         """All that begin in a file, and the one that leads to it from its project."""

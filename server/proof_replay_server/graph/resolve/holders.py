@@ -75,7 +75,7 @@ class Holders:
                 return _UNRELATED if not near else near if tag == t.DEFAULT_EXPORT else _LEADS_TO_IT
             if tag == t.TEXT:
                 return _UNRELATED
-            if tag in (t.EITHER, t.BOTH):
+            if tag in (t.EITHER, t.CHOICE, t.BOTH):
                 return max(map(nearness, term[1]), default=_UNRELATED)
             parts = list(map(nearness, _parts(term)))
             if tag in _APPLIED and parts[0] == _ITSELF:
