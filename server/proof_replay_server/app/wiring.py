@@ -28,11 +28,11 @@ class Parts:
     def __init__(self, state: StateFolder) -> None:
         self.feed = ChangeFeed()
         self.ledger = ledger = Ledger(state.ledger, on_append=lambda: self.feed.note(events=1))
-        self.workspace = workspace = WorkspaceFiles(state, ledger.blobs)
+        self.workspace = workspace = WorkspaceFiles(state, ledger)
         self.right_of_way = RightOfWay()
         graph = CodeGraph(workspace.index, ledger.blobs.get, self.right_of_way.give)
         self.live = LiveIndex(state, workspace.scanner, graph, self.feed)
-        self.observations = Observations(ledger.events, ledger.blobs)
+        self.observations = Observations(ledger)
         self.sessions = SessionStore(ledger.events)
         self.ingester = Ingester(ledger, workspace, Owners(ledger, self.sessions))
         self.comparer = Comparer(ledger, workspace, self.ingester)

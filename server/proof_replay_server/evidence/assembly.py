@@ -23,7 +23,7 @@ from proof_replay_server.languages.registry import Languages
 from proof_replay_server.model.events import TestStarted
 from proof_replay_server.model.evidence import Execution, Outcome, Problem, TestId, TestRun
 from proof_replay_server.model.outline import Outline
-from proof_replay_server.model.trees import UNKNOWN_CONTENT, Snapshot, Tree, delta_between
+from proof_replay_server.model.trees import UNKNOWN_CONTENT, Delta, Snapshot, Tree, delta_between
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class _GroupReader:
             uncounted=self._uncounted(),
             cache_warning=cache_warning(group, command.started.argv),
             warnings=tuple(
-                dict.fromkeys([*unfinished[:3], *list(dict.fromkeys(gaps))[:3], *self._content_warnings(stale, tree)])
+                dict.fromkeys([*unfinished[:3], *list(dict.fromkeys(gaps))[:3], *self._content_warnings(stale, delta)])
             ),
         )
 
@@ -207,8 +207,10 @@ class _GroupReader:
         command = self._command
         return (path not in command.before and path not in command.after) or command.is_built(path)
 
-    def _content_warnings(self, stale: list[str], tree: Tree) -> list[str]:
-        moved = [path for path, digest in tree.items() if digest == UNKNOWN_CONTENT and self._command.is_measured(path)]
+    def _content_warnings(self, stale: list[str], delta: Delta) -> list[str]:
+        moved = [
+            path for path, digest in delta.items() if digest == UNKNOWN_CONTENT and self._command.is_measured(path)
+        ]
         return [
             *(f"the build of {path} is out of date, so this run proves nothing: build again" for path in stale[:1]),
             *(f"{path} changed while the command ran" for path in moved[:1]),

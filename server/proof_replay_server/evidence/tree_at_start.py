@@ -4,7 +4,16 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from proof_replay_server.languages.registry import Languages
-from proof_replay_server.model.trees import UNKNOWN_CONTENT, Snapshot, Tree
+from proof_replay_server.model.trees import (
+    UNKNOWN_CONTENT,
+    Delta,
+    Snapshot,
+    Tree,
+    apply_delta,
+    changed_since,
+    delta_between,
+    tree_of,
+)
 
 
 class TreeAtStart(NamedTuple):
@@ -25,21 +34,24 @@ def tree_at_start(
     """`loaded` holds the hashes of scripts as the run loaded them. They outrank any reasoning from times."""
     started_ns, ended_ns = runner_ns
     found = TreeAtStart({}, {}, {}, {})
-    tree: dict[str, str] = dict.fromkeys(before.keys() - after.keys(), UNKNOWN_CONTENT)
-    for path, (digest, changed_ns) in after.items():
-        if changed_ns < started_ns or (changed_ns <= ended_ns and before.get(path) == digest):
-            tree[path] = digest
-        elif path not in before:
+    now = tree_of(after)
+    # How the tree at the start differs from that.
+    earlier: Delta = {path: UNKNOWN_CONTENT for path, digest in delta_between(before, now).items() if digest is None}
+    for path, (digest, changed_ns) in changed_since(after, started_ns).items():
+        if changed_ns <= ended_ns and before.get(path) == digest:
+            continue
+        if path not in before:
+            earlier[path] = None
             # A report may still be written after the runner ends, by `| tee`. Code may not.
             if changed_ns <= (ended_ns if languages.is_measured(path, digest) else command_end_ns):
                 found.created[path] = digest
         else:
-            tree[path] = UNKNOWN_CONTENT
+            earlier[path] = UNKNOWN_CONTENT
             if changed_ns <= ended_ns:
                 found.rewritten[path] = digest
             elif changed_ns <= command_end_ns:
                 found.written_after[path] = digest
     for path, digests in loaded.items():
-        if path in tree or (path in after and path not in found.created):
-            tree[path] = next(iter(digests)) if len(digests) == 1 else UNKNOWN_CONTENT
-    return found._replace(tree=tree)
+        if earlier.get(path) or (path in after and path not in found.created):
+            earlier[path] = next(iter(digests)) if len(digests) == 1 else UNKNOWN_CONTENT
+    return found._replace(tree=apply_delta(now, earlier))

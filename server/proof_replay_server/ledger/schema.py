@@ -68,6 +68,19 @@ def _events_and_blobs(db: Database) -> None:
         BEGIN SELECT RAISE(IGNORE); END""")
 
 
+@migrations(name="0002_trees_as_differences")
+def _trees_as_differences(db: Database) -> None:
+    # With a base, the content is a JSON object of the paths that differ from that tree, with null for a removed one.
+    # The hash is still that of the whole tree.
+    db.execute("ALTER TABLE blobs ADD COLUMN base TEXT REFERENCES blobs (hash)")
+    db.execute("CREATE INDEX blobs_by_base ON blobs (base) WHERE base IS NOT NULL")
+    db.execute("""
+        CREATE TABLE provenance (            -- one row
+            is_from_0_5 INTEGER NOT NULL     -- its owner was promised that only `gc` drops evidence
+        )""")
+    db.execute("INSERT INTO provenance SELECT EXISTS (SELECT 1 FROM events) OR EXISTS (SELECT 1 FROM blobs)")
+
+
 def refuse_if_newer(db: Database, name: str) -> None:
     known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
     unknown = [migration.name for migration in migrations.applied(db) if migration.name not in known]

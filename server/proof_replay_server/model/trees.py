@@ -5,6 +5,10 @@ from enum import StrEnum
 from hashlib import sha256
 from typing import NamedTuple
 
+from proof_replay_server.model.layered import Foundation, Layered, layered
+from proof_replay_server.model.layered import apply_delta as apply_delta
+from proof_replay_server.model.layered import delta_between as delta_between
+
 # Path (relative to the root, with forward slashes) -> content hash.
 Tree = Mapping[str, str]
 # How a tree differs from a run's baseline. None marks a deleted file.
@@ -22,7 +26,7 @@ class FileState(NamedTuple):
     changed_ns: int
 
 
-Snapshot = dict[str, FileState]
+Snapshot = Mapping[str, FileState]
 
 
 class FileKind(StrEnum):
@@ -38,14 +42,20 @@ def content_hash(content: bytes) -> str:
 
 
 def tree_of(snapshot: Snapshot) -> Tree:
-    return {path: state.hash for path, state in snapshot.items()}
+    own = layered(snapshot)
+    hashes = Layered(own.foundation.derived(_hashes), {})
+    return apply_delta(hashes, {path: state and state.hash for path, state in own.layer.items()})
 
 
-def delta_between(baseline: Tree, tree: Tree) -> Delta:
-    delta: Delta = {path: digest for path, digest in tree.items() if baseline.get(path) != digest}
-    delta.update(dict.fromkeys(baseline.keys() - tree.keys()))
-    return dict(sorted(delta.items()))
+def changed_since(snapshot: Snapshot, time_ns: int) -> dict[str, FileState]:
+    own = layered(snapshot)
+    paths = own.layer if own.foundation.derived(_last_change_ns) < time_ns else own
+    return {path: state for path in paths if (state := own.get(path)) and state.changed_ns >= time_ns}
 
 
-def apply_delta(baseline: Tree, delta: Delta) -> Tree:
-    return {path: digest for path, digest in {**baseline, **delta}.items() if digest is not None}
+def _hashes(states: dict[str, FileState]) -> Foundation[str]:
+    return Foundation({path: state.hash for path, state in states.items()})
+
+
+def _last_change_ns(states: dict[str, FileState]) -> int:
+    return max((state.changed_ns for state in states.values()), default=0)

@@ -75,7 +75,7 @@ class Scanner:
         if not self._has_read_all:
             # Counted first, so that a home folder is refused before any of it is stored.
             _refuse_past_limit(sum(1 for _ in islice(self._walk(matcher, under), MAX_FILES + 1)))
-        snapshot: Snapshot = {}
+        snapshot: dict[str, FileState] = {}
         contents: dict[str, bytes] = {}
         pending_bytes = 0
         for path, status in self._walk(matcher, under):

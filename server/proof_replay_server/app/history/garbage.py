@@ -58,7 +58,7 @@ class GarbageCollector:
                 age = older_than_seconds if group.is_finished else max(older_than_seconds, _UNFINISHED_SECONDS)
                 if group.run_ids and group.last_seconds < now - age:
                     runs += self._mark_collected(group_id, group.run_ids, seen_seq)
-            kept = self._workspace.scanner.known_hashes() | ledger.blobs.reachable_from(_named_blobs(ledger))
+            kept = self._workspace.scanner.known_hashes() | _needed_blobs(ledger)
             return Collected(runs, *ledger.blobs.drop_all_but(kept, put_since=now - older_than_seconds))
 
     def _mark_collected(self, group_id: str, run_ids: list[str], seen_seq: int) -> int:
@@ -92,13 +92,16 @@ def _uncollected_groups(ledger: Ledger) -> dict[str, _RunGroup]:
     return groups
 
 
-def _named_blobs(ledger: Ledger) -> set[str]:
+def _needed_blobs(ledger: Ledger) -> set[str]:
     collected = {event.run_id for event in ledger.events.newest_facts(EventType.RUN_COLLECTED, 0, -1)}
     named: set[str] = set()
+    baselines: set[str] = set()
     for event in ledger.events.all_facts():
         if event.run_id not in collected:
             named |= hashes_in(event.data_json.encode())
+            if event.type == EventType.RUN_STARTED:
+                baselines.add(event.data(RunStarted).baseline_blob)
         elif event.type in _CLOSINGS:
             # The delivery is kept, because a session's summary is made from it.
             named.add(event.data(CycleClosed).delivery_blob)
-    return named
+    return baselines | ledger.trees.files_of(baselines) | ledger.blobs.reachable_from(named - baselines)

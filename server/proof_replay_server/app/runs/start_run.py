@@ -48,7 +48,7 @@ def opening_event(
         prompt=prompt,
         policy=config.proof_policy,
         source_extensions=config.source_extensions,
-        baseline_blob=ledger.blobs.put_value(baseline),
+        baseline_blob=ledger.put_baseline(baseline),
         ignore_rules_blob=rules_blob,
         cycle=cycle,
         purpose=Purpose.CYCLE if cycle else purpose,

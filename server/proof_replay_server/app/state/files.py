@@ -2,18 +2,18 @@
 
 from functools import lru_cache
 
+from proof_replay_server.app.state.ledger import Ledger
 from proof_replay_server.changes.file_kinds import Classifier
 from proof_replay_server.changes.mentions import Mentions
 from proof_replay_server.changes.sources import Sources
 from proof_replay_server.graph.index import Index
-from proof_replay_server.ledger.blobs import BlobStore
-from proof_replay_server.model.trees import Tree
 from proof_replay_server.workspace.scanner import Scanner
 from proof_replay_server.workspace.state import StateFolder
 
 
 class WorkspaceFiles:
-    def __init__(self, state: StateFolder, blobs: BlobStore) -> None:
+    def __init__(self, state: StateFolder, ledger: Ledger) -> None:
+        blobs = ledger.blobs
         self.state = state
         self.root = state.root
         self.scanner = Scanner(state.root, blobs.put_all)
@@ -21,10 +21,10 @@ class WorkspaceFiles:
         self.languages = self.sources.languages
         self.mentions = Mentions(blobs.get)
         self.index = Index(state.root, state.graph_cache, blobs.get, self.scanner.why_unread)
-        self._blobs = blobs
+        self._ledger = ledger
         # It takes the hash of a baseline's blob, and the extensions of source.
         self.baseline_classifier = lru_cache(maxsize=2)(self._baseline_classifier)
 
     def _baseline_classifier(self, digest: str, extensions: tuple[str, ...]) -> Classifier:
-        baseline: Tree = self._blobs.get_value(digest, dict[str, str])
-        return Classifier([baseline], self._blobs.get, mentions=self.mentions, source_extensions=extensions)
+        baseline = self._ledger.tree(digest)
+        return Classifier([baseline], self._ledger.blobs.get, mentions=self.mentions, source_extensions=extensions)

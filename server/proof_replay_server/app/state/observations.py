@@ -5,8 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import NamedTuple
 
-from proof_replay_server.ledger.blobs import BlobStore
-from proof_replay_server.ledger.events import EventLog
+from proof_replay_server.app.state.ledger import Ledger
 from proof_replay_server.model.errors import LedgerDamaged
 from proof_replay_server.model.events import EventType, RunStarted, StoredTestRun, TestCompleted
 from proof_replay_server.model.evidence import Execution, TestRun
@@ -27,9 +26,10 @@ class _Sighting(NamedTuple):
 
 
 class Observations:
-    def __init__(self, events: EventLog, blobs: BlobStore) -> None:
-        self._events = events
-        self._blobs = blobs
+    def __init__(self, ledger: Ledger) -> None:
+        self._events = ledger.events
+        self._blobs = ledger.blobs
+        self._trees = ledger.trees
         self._lock = threading.Lock()
         self._seq = 0
         # Path -> node id -> its sightings, newest first. A test file stands only in the newest that has it.
@@ -45,7 +45,7 @@ class Observations:
                 self._seq = event.seq
                 with suppress(LedgerDamaged):
                     started = self._events.facts(event.run_id, 0, EventType.RUN_STARTED)[0].data(RunStarted)
-                    baseline = self._blobs.get_value(started.baseline_blob, dict[str, str])
+                    baseline = self._trees.get(started.baseline_blob)
                     for stored in event.data(TestCompleted).test_runs:
                         self._add(stored, baseline)
 
