@@ -31,7 +31,7 @@ class Parts:
         self.workspace = workspace = WorkspaceFiles(state, ledger)
         self.right_of_way = RightOfWay()
         graph = CodeGraph(workspace.index, ledger.blobs.get, self.right_of_way.give)
-        self.live = LiveIndex(state, workspace.scanner, graph, self.feed)
+        self.live = LiveIndex(workspace.tree, graph, self.feed)
         self.observations = Observations(ledger)
         self.sessions = SessionStore(ledger.events)
         self.ingester = Ingester(ledger, workspace, Owners(ledger, self.sessions))

@@ -1,6 +1,7 @@
 """A table by path that shares most of its entries with others, so that work on it follows the size of a change."""
 
-from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
+from bisect import bisect_left
+from collections.abc import Callable, Collection, ItemsView, Iterator, KeysView, Mapping, ValuesView
 from functools import cached_property
 from typing import Any, Generic, TypeVar, overload
 from weakref import WeakKeyDictionary
@@ -113,6 +114,18 @@ def paths_where(table: Mapping[str, V], is_wanted: Callable[[str], bool]) -> lis
     shared = own.foundation.derived(lambda entries: list(filter(is_wanted, entries)), key=is_wanted)
     added = (path for path in own.layer if path not in own.foundation.entries and is_wanted(path))
     return [*(path for path in shared if path in own), *added]
+
+
+def paths_under(table: Layered[V], roots: Collection[str]) -> set[str]:
+    """Those that are among `roots`, or in a folder that is."""
+    found = {root for root in roots if root in table}
+    if folders := tuple(f"{root}/" for root in roots if root not in found):
+        ordered: list[str] = table.foundation.derived(sorted)
+        for folder in folders:
+            # "0" is the character after "/".
+            found.update(ordered[bisect_left(ordered, folder) : bisect_left(ordered, f"{folder[:-1]}0")])
+        found.update(path for path in table.layer if path.startswith(folders))
+    return {path for path in found if path in table}
 
 
 def _differing(before: Mapping[str, V], after: Mapping[str, V]) -> list[str]:

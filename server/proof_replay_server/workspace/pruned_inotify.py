@@ -33,6 +33,13 @@ def pruned_observer(is_ignored: Callable[[str], bool], also: str, on_exhausted: 
             if self.is_active and self._find_node_by_path(path) is None and os.access(path, os.R_OK):
                 on_exhausted()
 
+        def _move_watches(self, move_src_path: bytes, move_dst_path: bytes) -> bool:
+            was_watched = super()._move_watches(move_src_path, move_dst_path)
+            if was_watched:
+                # A folder inside it may have been ignored only under the old name.
+                self._add_all_callbacks(move_dst_path)
+            return was_watched
+
         def _recursive_simulate(self, src_path: bytes) -> list[InotifyEvent]:
             # The event for a new folder already has all of it rescanned.
             return []

@@ -6,9 +6,10 @@ import posixpath
 import stat
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from itertools import islice
+from functools import cache
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,15 +46,17 @@ class Scanner:
 
     def scan(self, matcher: IgnoreMatcher, under: str = "") -> Snapshot:
         """The files at or below `under`. The content of each text file is stored before this returns."""
-        folder = os.path.dirname(os.path.join(self._root, under))
-        if under and (os.path.realpath(folder) != folder or os.path.commonpath([self._root, folder]) != self._root):
-            # A link on the way may lead anywhere.
-            return {}
+        return self.scan_each(matcher, [under])
+
+    def scan_each(self, matcher: IgnoreMatcher, paths: Iterable[str]) -> Snapshot:
+        """As `scan`, for several paths at once."""
+        is_walked = cache(self._is_walked)
+        under = [path for path in paths if not path or (_is_unicode(path) and is_walked(posixpath.dirname(path)))]
         read: dict[str, _Known] = {}
         self._being_read[id(read)] = read
         try:
             # Scans run side by side. But the first reads every file, so others wait for it rather than do the same.
-            with nullcontext() if under or self._has_read_all else self._first_scan_lock:
+            with nullcontext() if "" not in under or self._has_read_all else self._first_scan_lock:
                 return self._scan(matcher, under, read)
         finally:
             del self._being_read[id(read)]
@@ -71,7 +74,15 @@ class Scanner:
     def why_unread(self, path: str) -> str:
         return f"{path} is skipped: {self.left_out.get(path, 'its content was not kept')}"
 
-    def _scan(self, matcher: IgnoreMatcher, under: str, read: dict[str, _Known]) -> Snapshot:
+    def _is_walked(self, folder: str) -> bool:
+        """A walk from the root would enter it. A link on the way may lead anywhere."""
+        absolute = os.path.join(self._root, folder).rstrip("/")
+        if os.path.realpath(absolute) != absolute or os.path.commonpath([self._root, absolute]) != self._root:
+            return False
+        inside = (f"{self._root}/{own}" for own in accumulate(folder.split("/"), posixpath.join) if own)
+        return not any(map(is_linked_worktree, inside))
+
+    def _scan(self, matcher: IgnoreMatcher, under: list[str], read: dict[str, _Known]) -> Snapshot:
         if not self._has_read_all:
             # Counted first, so that a home folder is refused before any of it is stored.
             _refuse_past_limit(sum(1 for _ in islice(self._walk(matcher, under), MAX_FILES + 1)))
@@ -99,9 +110,9 @@ class Scanner:
         _refuse_past_limit(len(snapshot))
         # They count as known only once they are stored, so that a failure makes the next scan read them again.
         self._known.update(read)
-        if not under and len(self._known) > 2 * len(snapshot):
+        if "" in under and len(self._known) > 2 * len(snapshot):
             self._known = {path: known for path, known in self._known.copy().items() if path in snapshot}
-        self._has_read_all |= not under
+        self._has_read_all |= "" in under
         return snapshot
 
     def _note_if_left_out(self, path: str, status: os.stat_result, content: bytes | None) -> None:
@@ -112,8 +123,8 @@ class Scanner:
             is_large = status.st_size > MAX_FILE_BYTES
             self.left_out[path] = f"it is over {MAX_FILE_BYTES // MIB} MiB" if is_large else "it cannot be read"
 
-    def _walk(self, matcher: IgnoreMatcher, under: str) -> Iterator[tuple[str, os.stat_result]]:
-        pending = [under]
+    def _walk(self, matcher: IgnoreMatcher, under: list[str]) -> Iterator[tuple[str, os.stat_result]]:
+        pending = list(under)
         while pending:
             path = pending.pop()
             try:

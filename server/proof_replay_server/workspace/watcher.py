@@ -1,4 +1,4 @@
-"""Tells which paths may have changed. A verdict never relies on it, and always rescans."""
+"""Tells which paths may have changed. A verdict that can say "proven" never relies on it."""
 
 import errno
 import os
@@ -23,6 +23,7 @@ _EXHAUSTED = "the system has no more watches: raise fs.inotify.max_user_watches 
 _EVENTS: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
     events.FileModifiedEvent,
+    events.FileAttribEvent,
     events.FileDeletedEvent,
     events.FileMovedEvent,
     events.DirCreatedEvent,
@@ -38,7 +39,7 @@ class Watcher(events.FileSystemEventHandler):
         self._sync_folder = state.sync
         self._cookies = count()
         self._awaited: dict[str, threading.Event] = {}
-        self._matcher = matcher
+        self.matcher = matcher
         self._on_dirty = on_dirty
         self._failure = ""
         self._observer = self._new_observer()
@@ -66,7 +67,8 @@ class Watcher(events.FileSystemEventHandler):
         try:
             cookie.touch()
             cookie.unlink()
-            return seen.wait(_PATIENCE_SECONDS)
+            # The watches may have run out while those writes were worked through.
+            return seen.wait(_PATIENCE_SECONDS) and not self._failure
         except OSError:
             return False
         finally:
@@ -78,10 +80,14 @@ class Watcher(events.FileSystemEventHandler):
         if isinstance(event, events.EventsLostEvent):
             self._on_dirty(WHOLE_TREE)
             return
-        is_ignored = self._matcher.ignores_folder if event.is_directory else self._matcher.ignores_file
+        is_ignored = self.matcher.ignores_folder if event.is_directory else self.matcher.ignores_file
         for absolute in filter(None, (event.src_path, event.dest_path)):
             path = self._relative(os.fsdecode(absolute))
-            if not is_ignored(path):
+            folder, _, name = path.rpartition("/")
+            # Such a file makes its folder a worktree, whose files are not this workspace's.
+            if name == ".git" and folder and not self.matcher.ignores_folder(folder):
+                self._on_dirty(folder)
+            elif not is_ignored(path):
                 self._on_dirty(path)
 
     def _new_observer(self) -> BaseObserver:
@@ -90,7 +96,7 @@ class Watcher(events.FileSystemEventHandler):
         from proof_replay_server.workspace.pruned_inotify import pruned_observer
 
         return pruned_observer(
-            lambda folder: self._matcher.ignores_folder(self._relative(folder)),
+            lambda folder: self.matcher.ignores_folder(self._relative(folder)),
             str(self._sync_folder),
             self._note_exhausted,
         )

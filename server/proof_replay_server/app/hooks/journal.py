@@ -87,7 +87,8 @@ class Journal:
         return tree_of(self.snapshot(under))
 
     def snapshot(self, under: str = "") -> Snapshot:
-        return self.workspace.scanner.scan(self.ledger.matcher(self.cycle.started.ignore_rules_blob), under)
+        matcher = self.ledger.matcher(self.cycle.started.ignore_rules_blob)
+        return self.workspace.scanner.scan(matcher, under) if under else self.workspace.tree.read(matcher)
 
     @property
     def is_behind(self) -> bool:

@@ -131,7 +131,7 @@ def load_run(ledger: Ledger, run_id: str) -> Run:
 
 def snapshot_now(ledger: Ledger, workspace: WorkspaceFiles, run: Run) -> Snapshot:
     """Always from the disk, never from the watcher, and under the ignore rules of the run's start."""
-    return workspace.scanner.scan(ledger.matcher(run.started.ignore_rules_blob))
+    return workspace.tree.read(ledger.matcher(run.started.ignore_rules_blob))
 
 
 def new_fact(run_id: str, event_type: EventType, status: str, data: object, key: str = "") -> NewEvent:

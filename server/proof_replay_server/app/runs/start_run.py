@@ -32,7 +32,9 @@ def start_run(ledger: Ledger, workspace: WorkspaceFiles, prompt: str) -> tuple[s
 def tree_under_new_rules(ledger: Ledger, workspace: WorkspaceFiles, config: Config) -> tuple[str, Tree]:
     """The blob of the ignore rules as they are now, and the tree under them."""
     rules_blob = ledger.blobs.put_value(read_rules(workspace.root, config.exclude))
-    return rules_blob, tree_of(workspace.scanner.scan(ledger.matcher(rules_blob)))
+    matcher = ledger.matcher(rules_blob)
+    workspace.tree.expect(matcher)
+    return rules_blob, tree_of(workspace.tree.read(matcher))
 
 
 def opening_event(

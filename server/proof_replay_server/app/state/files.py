@@ -9,6 +9,7 @@ from proof_replay_server.changes.sources import Sources
 from proof_replay_server.graph.index import Index
 from proof_replay_server.workspace.scanner import Scanner
 from proof_replay_server.workspace.state import StateFolder
+from proof_replay_server.workspace.watched_tree import WatchedTree
 
 
 class WorkspaceFiles:
@@ -17,6 +18,7 @@ class WorkspaceFiles:
         self.state = state
         self.root = state.root
         self.scanner = Scanner(state.root, blobs.put_all)
+        self.tree = WatchedTree(state, self.scanner)
         self.sources = Sources(blobs.get)
         self.languages = self.sources.languages
         self.mentions = Mentions(blobs.get)
