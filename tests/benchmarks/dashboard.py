@@ -65,7 +65,7 @@ def dashboard():
                 page = browser.new_page()
                 page.goto(address, wait_until="commit")
                 paints.append(page.evaluate(SHOWN, [".findings", "Failure reproduced"])[0] / 1000)
-                page.evaluate(SHOWN, [".timeline", "file.changed"])
+                page.evaluate(SHOWN, [".timeline", "Edited"])
                 page.wait_for_timeout(2000)
                 for _ in range(3):
                     start, text = time.time(), f"note {len(delays)};"

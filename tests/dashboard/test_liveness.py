@@ -13,6 +13,7 @@ def test_the_page_outlasts_the_daemon(buggy, dashboard):
     buggy.cli("claude", "install")
     Agent(buggy).begin().read("README.md")
     page = dashboard(buggy)
+    page.get_by_role("button", name="Timeline").click()
     page.get_by_label("All events").check()
     buggy.workspace.stop_daemon()
     expect(page.get_by_role("alert")).to_contain_text("Disconnected")

@@ -165,6 +165,96 @@ class GetReportResponse(_message.Message):
 Global___GetReportResponse: _TypeAlias = GetReportResponse  # noqa: Y015
 
 @_typing.final
+class GetReviewRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    AT_SEQ_FIELD_NUMBER: _builtins.int
+    ON_FILES_NOW_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    at_seq: _builtins.int
+    """The run as it stood at the event with this `seq`. Default: an open run now, and a closed one on its last files."""
+    on_files_now: _builtins.bool
+    """Judge a closed run on the files as they are now, as `Evaluate` does."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        at_seq: _builtins.int = ...,
+        on_files_now: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_seq", b"at_seq", "on_files_now", b"on_files_now", "run_id", b"run_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReviewRequest: _TypeAlias = GetReviewRequest  # noqa: Y015
+
+@_typing.final
+class GetReviewResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def review(self) -> Global___Review: ...
+    def __init__(
+        self,
+        *,
+        review: Global___Review | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["review", b"review"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["review", b"review"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReviewResponse: _TypeAlias = GetReviewResponse  # noqa: Y015
+
+@_typing.final
+class GetFileTextRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OLD_HASH_FIELD_NUMBER: _builtins.int
+    NEW_HASH_FIELD_NUMBER: _builtins.int
+    old_hash: _builtins.str
+    """Those of a `ReviewedFile`."""
+    new_hash: _builtins.str
+    def __init__(
+        self,
+        *,
+        old_hash: _builtins.str = ...,
+        new_hash: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["new_hash", b"new_hash", "old_hash", b"old_hash"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetFileTextRequest: _TypeAlias = GetFileTextRequest  # noqa: Y015
+
+@_typing.final
+class GetFileTextResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def text(self) -> Global___FileText: ...
+    def __init__(
+        self,
+        *,
+        text: Global___FileText | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetFileTextResponse: _TypeAlias = GetFileTextResponse  # noqa: Y015
+
+@_typing.final
 class GetMarksRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -644,6 +734,8 @@ class ChangedStatement(_message.Message):
     TESTS_FIELD_NUMBER: _builtins.int
     COLUMN_FIELD_NUMBER: _builtins.int
     MECHANICAL_FIELD_NUMBER: _builtins.int
+    END_LINE_FIELD_NUMBER: _builtins.int
+    END_COLUMN_FIELD_NUMBER: _builtins.int
     file: _builtins.str
     line: _builtins.int
     """Where it begins, from 1."""
@@ -661,6 +753,9 @@ class ChangedStatement(_message.Message):
     """Where it begins on its line, from 1 and in UTF-16 units. The right side of a `?.` begins at that token."""
     mechanical: _builtins.str
     """Under `find_kind`, why it need not run although it has not: a rename, a move, imports or text in JSX."""
+    end_line: _builtins.int
+    """Where it ends: the line, and the column after its last. Both are 0 for a deletion, a file, a branch and markup."""
+    end_column: _builtins.int
     @_builtins.property
     def tests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Some of the passing tests that ran it."""
@@ -677,10 +772,12 @@ class ChangedStatement(_message.Message):
         tests: _abc.Iterable[_builtins.str] | None = ...,
         column: _builtins.int = ...,
         mechanical: _builtins.str | None = ...,
+        end_line: _builtins.int = ...,
+        end_column: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_mechanical", b"_mechanical", "_reason", b"_reason", "mechanical", b"mechanical", "reason", b"reason"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mechanical", b"_mechanical", "_reason", b"_reason", "column", b"column", "file", b"file", "kind", b"kind", "line", b"line", "mechanical", b"mechanical", "reason", b"reason", "state", b"state", "tests", b"tests", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mechanical", b"_mechanical", "_reason", b"_reason", "column", b"column", "end_column", b"end_column", "end_line", b"end_line", "file", b"file", "kind", b"kind", "line", b"line", "mechanical", b"mechanical", "reason", b"reason", "state", b"state", "tests", b"tests", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__mechanical: _TypeAlias = _typing.Literal["mechanical"]  # noqa: Y015
     _WhichOneofArgType__mechanical: _TypeAlias = _typing.Literal["_mechanical", b"_mechanical"]  # noqa: Y015
@@ -1047,3 +1144,207 @@ class ProofLine(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ProofLine: _TypeAlias = ProofLine  # noqa: Y015
+
+@_typing.final
+class Review(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    AWAITS_TESTS_FIELD_NUMBER: _builtins.int
+    CHANGED_SINCE_TESTS_FIELD_NUMBER: _builtins.int
+    CLOSED_AT_FIELD_NUMBER: _builtins.int
+    CHANGED_SINCE_CLOSING_FIELD_NUMBER: _builtins.int
+    STOP_FIELD_NUMBER: _builtins.int
+    STOP_MESSAGE_FIELD_NUMBER: _builtins.int
+    awaits_tests: _builtins.bool
+    """No test has run on these files, so `not_executed` says nothing about the code."""
+    closed_at: _builtins.str
+    """RFC 3339. Empty if the run was open at that point."""
+    stop: _builtins.str
+    """The agent's last stop up to that point: proven, checked, unverified, blocked, or allowed if no code had changed."""
+    stop_message: _builtins.str
+    """What the agent or the user was told then."""
+    @_builtins.property
+    def report(self) -> Global___Report:
+        """Its files have no lines."""
+
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReviewedFile]:
+        """Source first."""
+
+    @_builtins.property
+    def changed_since_tests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Then, if tests ran earlier: the files that have changed since the last of them."""
+
+    @_builtins.property
+    def changed_since_closing(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The files that differ now from those that it closed with. Empty with `at_seq`."""
+
+    def __init__(
+        self,
+        *,
+        report: Global___Report | None = ...,
+        files: _abc.Iterable[Global___ReviewedFile] | None = ...,
+        awaits_tests: _builtins.bool = ...,
+        changed_since_tests: _abc.Iterable[_builtins.str] | None = ...,
+        closed_at: _builtins.str = ...,
+        changed_since_closing: _abc.Iterable[_builtins.str] | None = ...,
+        stop: _builtins.str = ...,
+        stop_message: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaits_tests", b"awaits_tests", "changed_since_closing", b"changed_since_closing", "changed_since_tests", b"changed_since_tests", "closed_at", b"closed_at", "files", b"files", "report", b"report", "stop", b"stop", "stop_message", b"stop_message"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Review: _TypeAlias = Review  # noqa: Y015
+
+@_typing.final
+class ReviewedFile(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    OLD_PATH_FIELD_NUMBER: _builtins.int
+    OLD_HASH_FIELD_NUMBER: _builtins.int
+    NEW_HASH_FIELD_NUMBER: _builtins.int
+    ADDED_FIELD_NUMBER: _builtins.int
+    REMOVED_FIELD_NUMBER: _builtins.int
+    REMARK_FIELD_NUMBER: _builtins.int
+    IS_OTHERS_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    kind: _builtins.str
+    """source, test, docs, other or generated."""
+    change: _builtins.str
+    """added, modified, deleted or renamed. A file that only a finding names is unchanged."""
+    old_path: _builtins.str
+    """Set if it was renamed."""
+    old_hash: _builtins.str
+    """Each is empty where there is no file."""
+    new_hash: _builtins.str
+    added: _builtins.int
+    """Lines. They are not counted for a generated file, or for someone else's change."""
+    removed: _builtins.int
+    remark: _builtins.str
+    """What its lines do not show, such as a change of line ends. One sentence."""
+    is_others: _builtins.bool
+    """Someone else changed it, so the verdict leaves it out."""
+    def __init__(
+        self,
+        *,
+        path: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        change: _builtins.str = ...,
+        old_path: _builtins.str = ...,
+        old_hash: _builtins.str = ...,
+        new_hash: _builtins.str = ...,
+        added: _builtins.int = ...,
+        removed: _builtins.int = ...,
+        remark: _builtins.str = ...,
+        is_others: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "change", b"change", "is_others", b"is_others", "kind", b"kind", "new_hash", b"new_hash", "old_hash", b"old_hash", "old_path", b"old_path", "path", b"path", "remark", b"remark", "removed", b"removed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewedFile: _TypeAlias = ReviewedFile  # noqa: Y015
+
+@_typing.final
+class FileText(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINES_FIELD_NUMBER: _builtins.int
+    HUNKS_FIELD_NUMBER: _builtins.int
+    MASKED_FIELD_NUMBER: _builtins.int
+    OMITTED_FIELD_NUMBER: _builtins.int
+    omitted: _builtins.str
+    """Why there is no text."""
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """All of the new version, without a BOM and line ends."""
+
+    @_builtins.property
+    def hunks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hunk]: ...
+    @_builtins.property
+    def masked(self) -> _containers.RepeatedCompositeFieldContainer[Global___MaskedStretch]:
+        """In order."""
+
+    def __init__(
+        self,
+        *,
+        lines: _abc.Iterable[_builtins.str] | None = ...,
+        hunks: _abc.Iterable[Global___Hunk] | None = ...,
+        masked: _abc.Iterable[Global___MaskedStretch] | None = ...,
+        omitted: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hunks", b"hunks", "lines", b"lines", "masked", b"masked", "omitted", b"omitted"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FileText: _TypeAlias = FileText  # noqa: Y015
+
+@_typing.final
+class Hunk(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINE_FIELD_NUMBER: _builtins.int
+    ADDED_FIELD_NUMBER: _builtins.int
+    REMOVED_FIELD_NUMBER: _builtins.int
+    line: _builtins.int
+    """From 1: the first added line, or the line after the removed ones."""
+    added: _builtins.int
+    @_builtins.property
+    def removed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        line: _builtins.int = ...,
+        added: _builtins.int = ...,
+        removed: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "line", b"line", "removed", b"removed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Hunk: _TypeAlias = Hunk  # noqa: Y015
+
+@_typing.final
+class MaskedStretch(_message.Message):
+    """Where a line is shown otherwise than it is, so that a statement's columns can be placed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LINE_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    SHOWN_LENGTH_FIELD_NUMBER: _builtins.int
+    line: _builtins.int
+    start: _builtins.int
+    """In UTF-16 units of the real line, from 0."""
+    end: _builtins.int
+    shown_length: _builtins.int
+    """The length of what stands in its place."""
+    def __init__(
+        self,
+        *,
+        line: _builtins.int = ...,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+        shown_length: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "line", b"line", "shown_length", b"shown_length", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MaskedStretch: _TypeAlias = MaskedStretch  # noqa: Y015

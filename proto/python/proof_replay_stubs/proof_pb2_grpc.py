@@ -50,6 +50,16 @@ class ProofStub:
                 request_serializer=proof__replay_dot_v1_dot_proof__pb2.GetReportRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetReportResponse.FromString,
                 _registered_method=True)
+        self.GetReview = channel.unary_unary(
+                '/proof_replay.v1.Proof/GetReview',
+                request_serializer=proof__replay_dot_v1_dot_proof__pb2.GetReviewRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetReviewResponse.FromString,
+                _registered_method=True)
+        self.GetFileText = channel.unary_unary(
+                '/proof_replay.v1.Proof/GetFileText',
+                request_serializer=proof__replay_dot_v1_dot_proof__pb2.GetFileTextRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetFileTextResponse.FromString,
+                _registered_method=True)
         self.GetMarks = channel.unary_unary(
                 '/proof_replay.v1.Proof/GetMarks',
                 request_serializer=proof__replay_dot_v1_dot_proof__pb2.GetMarksRequest.SerializeToString,
@@ -92,6 +102,20 @@ class ProofServicer:
 
     def GetReport(self, request, context):
         """Gives the verdict with the diff, with common secrets masked.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetReview(self, request, context):
+        """Gives the report without the lines of its diff, and what a reviewer needs to know beside it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetFileText(self, request, context):
+        """Gives one file of a review in full, with common secrets masked.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -142,6 +166,16 @@ def add_ProofServicer_to_server(servicer, server):
                     servicer.GetReport,
                     request_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetReportRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_proof__pb2.GetReportResponse.SerializeToString,
+            ),
+            'GetReview': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReview,
+                    request_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetReviewRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_proof__pb2.GetReviewResponse.SerializeToString,
+            ),
+            'GetFileText': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetFileText,
+                    request_deserializer=proof__replay_dot_v1_dot_proof__pb2.GetFileTextRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_proof__pb2.GetFileTextResponse.SerializeToString,
             ),
             'GetMarks': grpc.unary_unary_rpc_method_handler(
                     servicer.GetMarks,
@@ -246,6 +280,60 @@ class Proof:
             '/proof_replay.v1.Proof/GetReport',
             proof__replay_dot_v1_dot_proof__pb2.GetReportRequest.SerializeToString,
             proof__replay_dot_v1_dot_proof__pb2.GetReportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Proof/GetReview',
+            proof__replay_dot_v1_dot_proof__pb2.GetReviewRequest.SerializeToString,
+            proof__replay_dot_v1_dot_proof__pb2.GetReviewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetFileText(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Proof/GetFileText',
+            proof__replay_dot_v1_dot_proof__pb2.GetFileTextRequest.SerializeToString,
+            proof__replay_dot_v1_dot_proof__pb2.GetFileTextResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,10 @@ class ProofStub:
     """Opens a run whose baseline and policy are those of the merge base of HEAD and a git ref."""
     GetReport: _grpc.UnaryUnaryMultiCallable[_proof_pb2.GetReportRequest, _proof_pb2.GetReportResponse]
     """Gives the verdict with the diff, with common secrets masked."""
+    GetReview: _grpc.UnaryUnaryMultiCallable[_proof_pb2.GetReviewRequest, _proof_pb2.GetReviewResponse]
+    """Gives the report without the lines of its diff, and what a reviewer needs to know beside it."""
+    GetFileText: _grpc.UnaryUnaryMultiCallable[_proof_pb2.GetFileTextRequest, _proof_pb2.GetFileTextResponse]
+    """Gives one file of a review in full, with common secrets masked."""
     GetMarks: _grpc.UnaryUnaryMultiCallable[_proof_pb2.GetMarksRequest, _proof_pb2.GetMarksResponse]
     """Gives the findings of an open run, each at its line."""
     DraftProof: _grpc.UnaryUnaryMultiCallable[_proof_pb2.DraftProofRequest, _proof_pb2.DraftProofResponse]
@@ -59,6 +63,10 @@ class ProofAsyncStub(ProofStub):
     """Opens a run whose baseline and policy are those of the merge base of HEAD and a git ref."""
     GetReport: _aio.UnaryUnaryMultiCallable[_proof_pb2.GetReportRequest, _proof_pb2.GetReportResponse]  # type: ignore[assignment]
     """Gives the verdict with the diff, with common secrets masked."""
+    GetReview: _aio.UnaryUnaryMultiCallable[_proof_pb2.GetReviewRequest, _proof_pb2.GetReviewResponse]  # type: ignore[assignment]
+    """Gives the report without the lines of its diff, and what a reviewer needs to know beside it."""
+    GetFileText: _aio.UnaryUnaryMultiCallable[_proof_pb2.GetFileTextRequest, _proof_pb2.GetFileTextResponse]  # type: ignore[assignment]
+    """Gives one file of a review in full, with common secrets masked."""
     GetMarks: _aio.UnaryUnaryMultiCallable[_proof_pb2.GetMarksRequest, _proof_pb2.GetMarksResponse]  # type: ignore[assignment]
     """Gives the findings of an open run, each at its line."""
     DraftProof: _aio.UnaryUnaryMultiCallable[_proof_pb2.DraftProofRequest, _proof_pb2.DraftProofResponse]  # type: ignore[assignment]
@@ -94,6 +102,22 @@ class ProofServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_proof_pb2.GetReportResponse, _abc.Awaitable[_proof_pb2.GetReportResponse]]:
         """Gives the verdict with the diff, with common secrets masked."""
+
+    @_abc_1.abstractmethod
+    def GetReview(
+        self,
+        request: _proof_pb2.GetReviewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_proof_pb2.GetReviewResponse, _abc.Awaitable[_proof_pb2.GetReviewResponse]]:
+        """Gives the report without the lines of its diff, and what a reviewer needs to know beside it."""
+
+    @_abc_1.abstractmethod
+    def GetFileText(
+        self,
+        request: _proof_pb2.GetFileTextRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_proof_pb2.GetFileTextResponse, _abc.Awaitable[_proof_pb2.GetFileTextResponse]]:
+        """Gives one file of a review in full, with common secrets masked."""
 
     @_abc_1.abstractmethod
     def GetMarks(

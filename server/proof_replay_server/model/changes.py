@@ -70,6 +70,9 @@ class ChangedStatement(Struct, frozen=True, kw_only=True):
     line: int
     # From 1, in UTF-16 units.
     column: int = 1
+    # Just past its last token. Both are 0 if it has no text of its own.
+    end_line: int = 0
+    end_column: int = 0
     text: str
     kind: StatementKind
     detection: Detection = Detection()

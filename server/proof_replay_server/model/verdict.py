@@ -28,6 +28,8 @@ class StatementState(Struct, frozen=True, kw_only=True):
     file: str
     line: int
     column: int = 1
+    end_line: int = 0
+    end_column: int = 0
     state: State
     kind: StatementKind
     text: str

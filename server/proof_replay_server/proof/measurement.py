@@ -137,6 +137,8 @@ def _measure(history: History, statement: ChangedStatement, evidence: list[_Evid
         file=statement.file,
         line=statement.line,
         column=statement.column,
+        end_line=statement.end_line,
+        end_column=statement.end_column,
         state=state,
         kind=statement.kind,
         text=statement.text,

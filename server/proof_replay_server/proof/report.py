@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from proof_replay_server.model.challenge import MutantState
-from proof_replay_server.model.facts import Facts
 from proof_replay_server.model.report import FileDiff, Report, Reviewed
 from proof_replay_server.model.trees import FileKind
 from proof_replay_server.model.verdict import ChangeKind, State, Verdict
@@ -26,7 +25,7 @@ def report_of(assessment: Assessment, verdict: Verdict, reviewed: Reviewed, *, w
             *map(str, assessment.lost_tests),
             *(f"{test} is new" for test in facts.new_tests),
         ),
-        not_verified=tuple(_not_verified(facts, verdict)),
+        not_verified=tuple(_not_verified(assessment, verdict)),
         proof_lines=reviewed.proof_lines if with_prompts else (),
     )
 
@@ -40,16 +39,19 @@ def _with_states(diffs: tuple[FileDiff, ...], verdict: Verdict) -> Iterator[File
         yield replace(diff, lines=tuple(lines))
 
 
-def _not_verified(facts: Facts, verdict: Verdict) -> Iterator[str]:
+def _not_verified(assessment: Assessment, verdict: Verdict) -> Iterator[str]:
     if verdict.neutral:
         return
+    facts = assessment.facts
+    has_been_tested = any(not run.is_challenge for run in facts.test_runs)
+    unrun = "never ran" if assessment.history.fresh_runs else "is stale" if has_been_tested else "has not run yet"
     if verdict.change_kind is ChangeKind.REFACTOR and verdict.passed:
         yield "behaviour that the old tests do not check may have changed"
     for statement in verdict.changed_statements:
         if statement.mechanical:
             yield f"{place_of(statement)} was not seen to run, and changed only mechanically ({statement.mechanical})"
         elif statement.state is not State.EXECUTED:
-            words = "never ran" if statement.state is State.NOT_EXECUTED else "was not measured"
+            words = unrun if statement.state is State.NOT_EXECUTED else "was not measured"
             yield ": ".join(filter(None, [f"{place_of(statement)} {words}", statement.reason]))
     # These two do not apply to every kind of change.
     moot = ("reproduction", "change") if verdict.change_kind else ()

@@ -8,8 +8,10 @@ from proof_replay_server.app.state.observations import Observations
 from proof_replay_server.app.verdicts.advice import Adviser
 from proof_replay_server.app.verdicts.comparer import Comparer
 from proof_replay_server.app.verdicts.current import current_verdict, finish_run
+from proof_replay_server.app.verdicts.file_text import file_text
 from proof_replay_server.app.verdicts.marks import current_marks
 from proof_replay_server.app.verdicts.report import build_report
+from proof_replay_server.app.verdicts.review import Reviewer
 from proof_replay_server.rpc.errors import rpc
 from proof_replay_server.rpc.messages import fields_of
 from proof_replay_stubs import proof_pb2 as pb
@@ -32,6 +34,7 @@ class ProofService(ProofServicer):
         self._comparer = comparer
         self._adviser = adviser
         self._journals = journals
+        self._reviewer = Reviewer(ledger, workspace, comparer, adviser)
 
     @rpc
     def StartRun(self, request: pb.StartRunRequest) -> pb.StartRunResponse:
@@ -72,6 +75,16 @@ class ProofService(ProofServicer):
             self._comparer, self._adviser, request.run_id, with_prompts=request.with_prompts, at_seq=request.at_seq
         )
         return pb.GetReportResponse(report=fields_of(report))
+
+    @rpc
+    def GetReview(self, request: pb.GetReviewRequest) -> pb.GetReviewResponse:
+        review = self._reviewer.review(request.run_id, request.at_seq, on_files_now=request.on_files_now)
+        return pb.GetReviewResponse(review=fields_of(review))
+
+    @rpc
+    def GetFileText(self, request: pb.GetFileTextRequest) -> pb.GetFileTextResponse:
+        text = file_text(self._workspace.sources.read_blob, request.old_hash, request.new_hash)
+        return pb.GetFileTextResponse(text=fields_of(text))
 
     @rpc
     def GetMarks(self, request: pb.GetMarksRequest) -> pb.GetMarksResponse:

@@ -4,7 +4,9 @@ import { useLiveQuery } from "./useLiveQuery";
 
 /** A claim's data may be anything, so these fields are read only from facts. */
 export interface Facts {
+  action?: string;
   agentId?: string;
+  checks?: { label: string; passed: boolean; detail: string }[];
   command?: string;
   diff?: string;
   error?: string;
@@ -13,7 +15,12 @@ export interface Facts {
   increase?: Record<string, number>;
   message?: string;
   reply?: string;
-  testRuns?: { summary: { id: string; runner: string; passed: number; failed: number; skipped: number } }[];
+  standing?: string;
+  testRuns?: {
+    summary: { id: string; runner: string; passed: number; failed: number; skipped: number; warnings: string[] };
+  }[];
+  tokens?: number;
+  tool?: string;
 }
 
 export interface Entry {

@@ -1,62 +1,51 @@
-import { useEffect, useState } from "react";
+import { useSyncExternalStore } from "react";
+import { followStream, PARTS } from "./stream";
+import type { Contact, News, Part, RaisedAlert } from "./stream";
 
-export interface RaisedAlert {
-  eventId: string;
-  kind: string;
-  tokens: number | bigint;
-  threshold: number | bigint;
-}
+export type { RaisedAlert };
 
 /** Each number is a revision: it goes up when that part of the data should be loaded again. */
-export interface Live {
-  isConnected: boolean;
-  events: number;
-  runs: number;
-  session: number;
-  verdict: number;
-  graph: number;
+export interface Live extends Record<Part, number> {
+  contact: Contact;
   alerts: RaisedAlert[];
 }
 
-const AFFECTS = {
-  runs: /^(task\.|cycle\.|agent\.stopped)/,
-  session: /^(task|cycle|agent|session|usage|workflow|skill)\./,
-  verdict: /^(task\.|test\.completed|challenge\.|exception\.|stop\.|agent\.stopped)/,
-  graph: /^test\.completed/,
-};
+// The gateway sends something at least every 4.5 s.
+const SILENCE_MILLISECONDS = 6000;
+
+let live: Live = { contact: "live", events: 0, runs: 0, session: 0, verdict: 0, graph: 0, alerts: [] };
+let watchdog: number | undefined;
+const listeners = new Set<() => void>();
+
+function watch() {
+  clearTimeout(watchdog);
+  watchdog = setTimeout(() => live.contact === "live" && hear({ contact: "serve-silent" }), SILENCE_MILLISECONDS);
+}
+
+function hear({ contact, changed = [], alert }: News) {
+  watch();
+  if (contact === live.contact && !changed.length) return;
+  // Anything may have happened while the page was out of touch.
+  const parts = contact === "live" && live.contact !== "live" ? PARTS : changed;
+  const revisions = Object.fromEntries(parts.map((part) => [part, live[part] + 1]));
+  live = { ...live, ...revisions, contact, alerts: alert ? [...live.alerts, alert] : live.alerts };
+  for (const listener of listeners) listener();
+}
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function goLive() {
+  watch();
+  followStream(hear);
+}
 
 export function useLive(): Live {
-  const start = { isConnected: true, events: 0, runs: 0, session: 0, verdict: 0, graph: 0, alerts: [] };
-  const [live, setLive] = useState<Live>(start);
-  useEffect(() => {
-    const source = new EventSource("/api/stream?after=now");
-    let isNewStream = true;
-    function lose() {
-      isNewStream = true;
-      setLive((old) => ({ ...old, isConnected: false }));
-    }
-    function bump(parts: ("events" | keyof typeof AFFECTS)[], alerts: RaisedAlert[] = []) {
-      setLive((old) => ({
-        ...old,
-        ...Object.fromEntries(parts.map((part) => [part, old[part] + 1])),
-        isConnected: true,
-        alerts: alerts.length ? [...old.alerts, ...alerts] : old.alerts,
-      }));
-    }
-    const all = Object.keys(AFFECTS) as (keyof typeof AFFECTS)[];
-    source.addEventListener("error", lose);
-    source.addEventListener("disconnected", lose);
-    source.addEventListener("files-changed", () => {
-      bump(isNewStream ? ["events", ...all] : ["verdict", "graph"]);
-      isNewStream = false;
-    });
-    source.addEventListener("proof-event", (message: MessageEvent<string>) => {
-      const event = JSON.parse(message.data) as { id: string; type: string; origin: string; data: RaisedAlert };
-      const isAlert = event.type === "usage.alert" && event.origin === "fact";
-      const parts = all.filter((part) => AFFECTS[part].test(event.type));
-      bump(["events", ...parts], isAlert ? [{ ...event.data, eventId: event.id }] : []);
-    });
-    return () => source.close();
-  }, []);
-  return live;
+  return useSyncExternalStore(subscribe, () => live);
+}
+
+export function useContact(): Contact {
+  return useSyncExternalStore(subscribe, () => live.contact);
 }

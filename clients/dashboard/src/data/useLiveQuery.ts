@@ -1,9 +1,13 @@
 // Queries that follow the daemon's stream of events.
 import { QueryClient, useQuery } from "@tanstack/react-query";
+import { Unreachable } from "./api";
+import { useContact } from "./useLive";
 
 export interface Answer<T> {
   data?: T;
   error?: string;
+  /** The revision has changed, and the answer for it is still to come. */
+  isOutdated?: boolean;
 }
 
 interface Options<T> {
@@ -20,7 +24,10 @@ interface Options<T> {
 interface Loaded<T> extends Answer<T> {
   revision?: string | number;
   pauseUntil: number;
+  wasUnreachable?: boolean;
 }
+
+const RETRY_MILLISECONDS = 1000;
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -42,6 +49,7 @@ export const queryClient = new QueryClient({
  * that either restarts the load, which under a busy agent would never end, or misses the last change.
  */
 export function useLiveQuery<T>({ key, load, revision, enabled = true, pauses = true }: Options<T>): Answer<T> {
+  const isLive = useContact() === "live";
   const { data: loaded } = useQuery<Loaded<T>>({
     queryKey: key,
     enabled,
@@ -51,13 +59,16 @@ export function useLiveQuery<T>({ key, load, revision, enabled = true, pauses = 
       // A failure is part of the answer, since a thrown one would give way to "Loading…" during each new attempt.
       const answer = await load(previous).then(
         (data) => ({ data }),
-        (error: Error) => ({ data: previous, error: error.message }),
+        (error: Error) => ({ data: previous, error: error.message, wasUnreachable: error instanceof Unreachable }),
       );
       const end = performance.now();
       return { ...answer, revision, pauseUntil: pauses ? end + (end - start) : 0 };
     },
-    refetchInterval: ({ state: { data, fetchStatus } }) =>
-      data && fetchStatus === "idle" && data.revision !== revision && Math.max(1, data.pauseUntil - performance.now()),
+    refetchInterval: ({ state: { data, fetchStatus } }) => {
+      if (!data || fetchStatus !== "idle") return false;
+      if (data.revision !== revision) return Math.max(1, data.pauseUntil - performance.now());
+      return Boolean(data.wasUnreachable) && isLive && RETRY_MILLISECONDS;
+    },
   });
-  return (enabled && loaded) || {};
+  return enabled && loaded ? { data: loaded.data, error: loaded.error, isOutdated: loaded.revision !== revision } : {};
 }

@@ -1,10 +1,21 @@
 import { call, Evidence, Ledger } from "../data/api";
 import type { Entry } from "../data/events";
 import { useLiveQuery } from "../data/useLiveQuery";
-import { Code, Status } from "../shell/parts";
+import { Badge, Code, Sentence, Some, Status } from "../shell/parts";
 import { UnifiedDiff } from "./Diff";
+import { spelledOut } from "./eventWords";
 
-const MOST_RESULTS = 200;
+// These only tie events and blobs together.
+const INTERNAL = /(^id|Ids?|Blobs?|Ms|^hook)$/;
+
+/** An event's data as lines of a name and a value, at any depth. */
+function fieldsOf(value: unknown, name = ""): [string, string][] {
+  if (Array.isArray(value) && value.every((item) => typeof item !== "object")) value = value.join(", ");
+  if (value === null || value === "") return [];
+  if (typeof value !== "object") return [[name, typeof value === "boolean" ? (value ? "yes" : "no") : String(value)]];
+  const named = Object.entries(value).filter(([key]) => !INTERNAL.test(key));
+  return named.flatMap(([key, inner]) => fieldsOf(inner, Array.isArray(value) ? name : spelledOut(key)));
+}
 
 export function EventDetail({ entry: { event, facts } }: { entry: Entry }) {
   async function load() {
@@ -20,6 +31,8 @@ export function EventDetail({ entry: { event, facts } }: { entry: Entry }) {
   }
   const { data, error } = useLiveQuery({ key: ["event", event.id], load });
   const texts = [data?.output || facts.error, facts.reply, facts.message, error].filter(Boolean);
+  const recorded: unknown = JSON.parse(event.dataJson);
+  const isSaid = facts.command || facts.diff || facts.checks?.length || texts.length;
   return (
     <div className="detail">
       {facts.command && (
@@ -28,23 +41,44 @@ export function EventDetail({ entry: { event, facts } }: { entry: Entry }) {
         </p>
       )}
       {facts.testRuns?.map(({ summary }) => (
-        <p key={summary.id}>
+        <div key={summary.id}>
           {summary.runner}: {summary.passed} passed, {summary.failed} failed, {summary.skipped} skipped
-        </p>
-      ))}
-      {data?.results.slice(0, MOST_RESULTS).map((result, index) => (
-        <div key={index}>
-          <Status word={result.outcome} /> {result.name.join(" > ")} <span className="quiet">{result.file}</span>
-          {result.outcome === "failed" && <Code>{result.message}</Code>}
+          {summary.warnings.map((warning) => (
+            <p key={warning}>
+              <Badge tone="warn">warning</Badge> <Sentence text={warning} />
+            </p>
+          ))}
         </div>
       ))}
+      {event.type.startsWith("verification.") &&
+        facts.checks?.map((check) => (
+          <p key={check.label}>
+            <Badge tone={check.passed ? "good" : "bad"}>{check.label}</Badge> <Sentence text={check.detail} />
+          </p>
+        ))}
+      <Some most={20}>
+        {(data?.results ?? []).map((result) => (
+          <>
+            <Status word={result.outcome} /> {result.name.join(" > ")} <span className="quiet">{result.file}</span>
+            {result.outcome === "failed" && <Code>{result.message}</Code>}
+          </>
+        ))}
+      </Some>
       {texts.map((text, index) => (
         <Code key={index}>{text}</Code>
       ))}
       {facts.diff && <UnifiedDiff text={facts.diff} />}
-      {!facts.command && !facts.diff && !texts.length && (
-        <Code>{JSON.stringify(JSON.parse(event.dataJson), null, 2)}</Code>
-      )}
+      <Some most={20}>
+        {(isSaid ? [] : fieldsOf(recorded)).map(([name, value]) => (
+          <span className="lines">
+            <span className="quiet">{name}:</span> {value}
+          </span>
+        ))}
+      </Some>
+      <details>
+        <summary className="quiet">Event {String(event.seq)}, as it is recorded</summary>
+        <Code>{`${event.type} ${event.status}\n${JSON.stringify(recorded, null, 2)}`}</Code>
+      </details>
     </div>
   );
 }

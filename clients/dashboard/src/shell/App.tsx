@@ -1,13 +1,16 @@
-import { lazy, Suspense, useState } from "react";
-import { call, Proof, Sessions } from "../data/api";
+import { lazy, Suspense, useMemo, useState } from "react";
+import { call, Sessions } from "../data/api";
 import type { RunSummary } from "../data/api";
 import { useEvents } from "../data/events";
-import { linkTo, usePlace } from "../data/place";
+import { linkTo, usePlace, useRunInAddress } from "../data/place";
 import { useLive } from "../data/useLive";
 import { useLiveQuery } from "../data/useLiveQuery";
+import { useReview } from "../data/useReview";
 import { EvidenceView } from "../evidence/EvidenceView";
+import { Boundary } from "./Boundary";
 import { Header } from "./Header";
 import { Empty, Waiting } from "./parts";
+import { LinkableFiles } from "./places";
 import { Sidebar } from "./Sidebar";
 import { TokenAlerts } from "./TokenAlerts";
 
@@ -41,17 +44,21 @@ export function App() {
   const runs = listed.data?.runs ?? [];
   const run = place.run ? runs.find((own) => own.runId === place.run) : runs[0];
   const runId = run?.runId;
+  useRunInAddress(runId);
 
-  // A closed run is shown as it stood at its end, whatever has become of the files.
-  const atSeq = Number(place.at) > 0 ? BigInt(Math.floor(Number(place.at))) : (run?.closedSeq ?? 0n);
-  const report = useLiveQuery({
-    key: ["report", runId],
-    enabled: runId !== undefined,
-    revision: atSeq ? `${atSeq} ${live.runs}` : live.verdict,
-    load: async () => (await call(Proof.method.getReport, { runId, atSeq, withPrompts: true })).report,
-  });
+  const reviewed = useReview(runId, live.verdict);
+  const review = reviewed.data?.review;
+  const report = review?.report;
+  const { at, timeline } = place;
+  const linkable = useMemo(
+    () => ({
+      paths: new Set(review?.files.map((file) => file.path)),
+      base: { view: "evidence", run: runId, at, timeline },
+    }),
+    [review, runId, at, timeline],
+  );
   // The events and the session wait for the verdict, because loading a long session would delay it.
-  const loadedRunId = report.data || report.error ? runId : undefined;
+  const loadedRunId = review || reviewed.error ? runId : undefined;
   const entries = useEvents(loadedRunId, live.events);
   const session = useLiveQuery({
     key: ["session", loadedRunId],
@@ -62,10 +69,11 @@ export function App() {
   }).data;
   const cycle = session?.cycles[0];
 
-  const view = place.view && place.view in VIEWS ? place.view : runs.length || !listed.data ? "evidence" : "model";
+  const view =
+    place.view && Object.hasOwn(VIEWS, place.view) ? place.view : runs.length || !listed.data ? "evidence" : "model";
   function body() {
-    if (view === "model") return <MentalModel revision={live.graph} report={report.data} />;
-    if (view === "routes") return <Routes revision={live.graph} report={report.data} />;
+    if (view === "model") return <MentalModel revision={live.graph} report={report} />;
+    if (view === "routes") return <Routes revision={live.graph} report={report} />;
     if (!listed.data) return <Waiting query={listed} />;
     if (!run) {
       return (
@@ -76,36 +84,36 @@ export function App() {
       );
     }
     if (view === "scenario") {
-      return cycle ? (
-        <Scenario key={runId} cycle={cycle} entries={entries} report={report.data} />
-      ) : (
-        <Waiting query={{}} />
-      );
+      return cycle ? <Scenario key={runId} cycle={cycle} entries={entries} report={report} /> : <Waiting query={{}} />;
     }
-    return report.data ? <EvidenceView report={report.data} entries={entries} run={run} /> : <Waiting query={report} />;
+    return review ? <EvidenceView key={runId} review={review} entries={entries} /> : <Waiting query={reviewed} />;
   }
 
   return (
-    <div className="app">
-      <Header run={run} verdict={report.data?.verdict} tokens={session?.tokens} isConnected={live.isConnected}>
-        <TokenAlerts alerts={[...(session?.alerts ?? []), ...live.alerts]} />
-      </Header>
-      <Sidebar
-        runs={runs}
-        run={run}
-        cycle={cycle}
-        onMore={listed.data?.hasMore ? () => setPages(pages + 1) : undefined}
-      />
-      <main>
-        <nav className="tabs" aria-label="Views">
-          {Object.entries(VIEWS).map(([id, title]) => (
-            <a key={id} href={linkTo({ view: id, run: place.run })} aria-current={id === view ? "page" : undefined}>
-              {title}
-            </a>
-          ))}
-        </nav>
-        <Suspense fallback={<Waiting query={{}} />}>{body()}</Suspense>
-      </main>
-    </div>
+    <LinkableFiles value={linkable}>
+      <div className="app">
+        <Header run={run} reviewed={reviewed} tokens={session?.tokens}>
+          <TokenAlerts alerts={[...(session?.alerts ?? []), ...live.alerts]} />
+        </Header>
+        <Sidebar
+          runs={runs}
+          run={run}
+          cycle={cycle}
+          onMore={listed.data?.hasMore ? () => setPages(pages + 1) : undefined}
+        />
+        <main>
+          <nav className="tabs" aria-label="Views">
+            {Object.entries(VIEWS).map(([id, title]) => (
+              <a key={id} href={linkTo({ view: id, run: place.run })} aria-current={id === view ? "page" : undefined}>
+                {title}
+              </a>
+            ))}
+          </nav>
+          <Boundary retryKey={place}>
+            <Suspense fallback={<Waiting query={{}} />}>{body()}</Suspense>
+          </Boundary>
+        </main>
+      </div>
+    </LinkableFiles>
   );
 }

@@ -1,18 +1,25 @@
 import type { ReactNode } from "react";
 import type { RunSummary, Tokens, Verdict } from "../data/api";
-import { usePlace } from "../data/place";
-import { Badge, Caveats, Headline, Sentence, toneOf } from "./parts";
+import { linkTo, usePlace } from "../data/place";
+import { useContact } from "../data/useLive";
+import type { Answer } from "../data/useLiveQuery";
+import type { Reviewed } from "../data/useReview";
+import { OutOfTouch } from "./OutOfTouch";
+import { Badge, Caveats, counted, Headline, Sentence, timeOf, toneOf } from "./parts";
 
 interface Props {
   run?: RunSummary;
-  verdict?: Verdict;
+  reviewed: Answer<Reviewed>;
   tokens?: Tokens;
-  isConnected: boolean;
   children: ReactNode;
 }
 
-export function Header({ run, verdict, tokens, isConnected, children }: Props) {
-  const { at } = usePlace();
+export function Header({ run, reviewed: { data, error, isOutdated }, tokens, children }: Props) {
+  const contact = useContact();
+  const [review, verdict] = [data?.review, data?.review.report?.verdict];
+  const isOvertaken = Boolean(review?.changedSinceClosing.length) && !data?.onFilesNow;
+  const isLost = contact !== "live" || error !== undefined;
+  const doubt = isLost ? "not live" : isOvertaken ? "when it closed" : data?.atSeq ? `at event ${data.atSeq}` : "";
   const counts = {
     Input: tokens?.inputTokens,
     Output: tokens?.outputTokens,
@@ -23,24 +30,19 @@ export function Header({ run, verdict, tokens, isConnected, children }: Props) {
     <header>
       <div className="run">
         <div className="headline">
-          <span role="status" aria-label="Verdict">
-            {verdict && <Headline verdict={verdict} />}
+          <span
+            role="status"
+            aria-label="Verdict"
+            aria-busy={isOutdated}
+            className={isLost || isOvertaken ? "past" : ""}
+          >
+            {verdict && <Headline verdict={verdict} />} {verdict && doubt && <b className="doubt">{doubt}</b>}
           </span>
-          {verdict && <Caveats verdict={verdict} />}
           <h1 title={verdict?.prompt}>{run?.prompt ?? "Proof Replay"}</h1>
-          {run?.standing && run.provider !== "manual" && <Badge tone={toneOf(run.standing)}>stop {run.standing}</Badge>}
-          {at && <Badge tone="warn">replay at event {at}</Badge>}
+          {verdict && <Caveats verdict={verdict} />}
+          {review?.stop && review.stop !== "allowed" && <Badge tone={toneOf(review.stop)}>stop {review.stop}</Badge>}
         </div>
-        <p className="next">
-          {verdict?.nextStep ? (
-            <>
-              <b>Next:</b> <Sentence text={verdict.nextStep} />
-            </>
-          ) : (
-            verdict &&
-            (verdict.neutral ? "This cycle changed no code, so there is nothing to prove." : "Nothing is missing.")
-          )}
-        </p>
+        <p className="next">{data && verdict && <Outlook reviewed={data} verdict={verdict} />}</p>
       </div>
       <dl className="tokens" title="The session's tokens">
         {Object.entries(counts).map(([name, count]) => (
@@ -51,12 +53,53 @@ export function Header({ run, verdict, tokens, isConnected, children }: Props) {
         ))}
       </dl>
       {children}
-      {!isConnected && (
+      <OutOfTouch contact={contact} />
+      {data && error && contact === "live" && (
         <p className="banner" role="alert">
-          <b>Disconnected.</b> This may be out of date. Updates resume once the daemon and{" "}
-          <code>proof-replay serve</code> are running again.
+          <b>The verdict could not be renewed:</b> <Sentence text={error} />
         </p>
       )}
     </header>
   );
+}
+
+/** What is left to do, after saying which files that is about. */
+function Outlook({ reviewed: { review, onFilesNow }, verdict }: { reviewed: Reviewed; verdict: Verdict }) {
+  const { view } = usePlace();
+  const changed = review.changedSinceClosing.length;
+  const link = (at?: string) => linkTo({ view, run: verdict.runId, at });
+  if (verdict.neutral && !onFilesNow) return "This cycle changed no code, so there is nothing to prove.";
+  if (changed && !onFilesNow) {
+    return (
+      <>
+        <b>Closed</b> at {timeOf(review.closedAt)}, and {counted(changed, "file")} {changed === 1 ? "has" : "have"}{" "}
+        changed since. <a href={link("now")}>Judge the files as they are now</a>
+      </>
+    );
+  }
+  return (
+    <>
+      {review.closedAt && (
+        <>
+          <b>Closed</b> at {timeOf(review.closedAt)}
+          {changed > 0 && (
+            <>
+              , and judged on the files as they are now (<a href={link()}>see it as it closed</a>)
+            </>
+          )}
+          .{" "}
+        </>
+      )}
+      {verdict.nextStep && <b>Next: </b>}
+      <Sentence text={verdict.nextStep ?? conclusion(verdict)} />
+    </>
+  );
+}
+
+function conclusion({ exceptions, loweredPolicy, neutral }: Verdict): string {
+  const [first, ...others] = exceptions;
+  if (neutral) return "This cycle changed no code, so there is nothing to prove.";
+  if (first) return `It passes by an exception: ${first}${others.length ? `, and ${others.length} more` : ""}`;
+  if (loweredPolicy.length) return `It passes a policy that asks for less: ${loweredPolicy.join(", ")}.`;
+  return "Every required check has passed.";
 }

@@ -1,6 +1,8 @@
+import { useState } from "react";
 import type { ReactNode } from "react";
 import type { Verdict } from "../data/api";
 import type { Answer } from "../data/useLiveQuery";
+import { WithPlaces } from "./places";
 
 export type Tone = "good" | "bad" | "warn" | "plain";
 
@@ -44,25 +46,53 @@ export function Headline({ verdict }: { verdict: Verdict }) {
   );
 }
 
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** What a reader should look at even if the change passes. */
-export function Caveats({ verdict: { changedExpectations, shortcuts } }: { verdict: Verdict }) {
+export function Caveats({ verdict: { changedExpectations, shortcuts, challenge } }: { verdict: Verdict }) {
+  const survivors = challenge?.mutants.filter((mutant) => mutant.state === "survived").length ?? 0;
   return (
     <>
       {changedExpectations.length > 0 && (
         <Badge tone="warn">{counted(changedExpectations.length, "old expectation")} changed</Badge>
       )}
       {shortcuts.length > 0 && <Badge tone="warn">{counted(shortcuts.length, "shortcut")}</Badge>}
+      {survivors > 0 && <Badge tone="warn">{counted(survivors, "mutant")} survived</Badge>}
     </>
   );
 }
 
-/** Shows a message from the daemon, with the commands between its backticks as code. */
+/** Shows a message from the daemon, with the commands between its backticks as code, and its places as links. */
 export function Sentence({ text }: { text: string }) {
-  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : <WithPlaces key={index} text={part} />));
+}
+
+/** A list that shows its first items, and says how many more there are. Each click shows a few hundred of those. */
+export function Some({ most, children }: { most: number; children: ReactNode[] }) {
+  const [more, setMore] = useState(0);
+  // A button in place of one item would save nothing.
+  const shown = most && children.length === most + more + 1 ? children : children.slice(0, most + more);
+  const rest = children.length - shown.length;
+  if (!children.length) return null;
+  return (
+    <ul>
+      {shown.map((item, index) => (
+        <li key={index}>{item}</li>
+      ))}
+      {rest > 0 && (
+        <li>
+          <button className="link" onClick={() => setMore(2 * more + 300)}>
+            Show {rest.toLocaleString("en")}
+            {shown.length > 0 && " more"}
+          </button>
+        </li>
+      )}
+    </ul>
+  );
 }
 
 export function Empty({ title, children }: { title: string; children?: ReactNode }) {
@@ -75,7 +105,11 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
 }
 
 export function Waiting({ query }: { query: Answer<unknown> }) {
-  return <Empty title={query.error ? "This cannot be shown" : "Loading…"}>{query.error}</Empty>;
+  return (
+    <Empty title={query.error ? "This cannot be shown" : "Loading…"}>
+      <Sentence text={query.error ?? ""} />
+    </Empty>
+  );
 }
 
 export function Code({ children }: { children: ReactNode }) {

@@ -1,11 +1,11 @@
 """What the gateway answers: the daemon's read-only calls, the npm tool's JSON routes, and the page's files."""
 
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from anyio import CapacityLimiter, to_thread
+from anyio import to_thread
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
@@ -17,6 +17,7 @@ from proof_replay.conversion import to_json
 from proof_replay.errors import ProofReplayError
 from proof_replay.types import RunSummary
 from proof_replay.watch import Watch
+from proof_replay.web.stream import server_sent
 from proof_replay.workspace import Workspace
 
 PAGE_FOLDER = Path(__file__).with_name("static")
@@ -36,7 +37,7 @@ _READ_ONLY = {
         "Search",
     ),
     "Ledger": ("GetOutput", "ListEvents"),
-    "Proof": ("GetReport",),
+    "Proof": ("GetFileText", "GetReport", "GetReview"),
     "Sessions": ("GetSession", "ListRuns"),
 }
 _MOST_REQUEST_BYTES = 1024 * 1024
@@ -67,7 +68,8 @@ def build_app(workspace: Workspace, watches: set[Watch]) -> Starlette:
         watch = workspace.watch(
             request.query_params.get("runId", ""), after_seq=None if after == "now" else _number(after)
         )
-        return StreamingResponse(_server_sent(watch, watches), media_type="text/event-stream")
+        events = server_sent(watch, watches, workspace.root if "heartbeat" in request.query_params else None)
+        return StreamingResponse(events, media_type="text/event-stream")
 
     answers: dict[str, Callable[[dict[str, str]], object]] = {
         "health": lambda _: {"ok": True, "root": workspace.start_daemon().root},
@@ -86,26 +88,6 @@ def build_app(workspace: Workspace, watches: set[Watch]) -> Starlette:
         Mount("/", StaticFiles(directory=PAGE_FOLDER, html=True)),
     ]
     return Starlette(routes=routes, exception_handlers={ProofReplayError: _refusal})
-
-
-async def _server_sent(watch: Watch, watches: set[Watch]) -> AsyncIterator[str]:
-    watches.add(watch)
-    updates, own_thread = iter(watch), CapacityLimiter(1)
-    try:
-        yield "retry: 1000\n\n"
-        while update := await to_thread.run_sync(
-            lambda: next(updates, None), abandon_on_cancel=True, limiter=own_thread
-        ):
-            parts = [f"id: {e.seq}\nevent: proof-event\ndata: {to_json(e, None)}\n\n" for e in update.events]
-            if not update.is_connected or update.files_changed:
-                parts.append(f"event: {'files-changed' if update.is_connected else 'disconnected'}\ndata: {{}}\n\n")
-            yield "".join(parts)
-    except ProofReplayError:
-        # Ending the stream is enough: the browser reconnects by itself.
-        return
-    finally:
-        watch.close()
-        watches.discard(watch)
 
 
 def _with_old_fields(run: RunSummary) -> dict[str, object]:

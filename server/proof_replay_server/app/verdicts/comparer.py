@@ -15,11 +15,11 @@ class Comparer:
         self._ingester = ingester
 
     def now(self, run_id: str, *, may_be_closed: bool) -> Comparison:
-        return Comparison(self._ledger, self._workspace, self._run(run_id, may_be_closed))
+        return Comparison(self._ledger, self._workspace, self.run(run_id, may_be_closed=may_be_closed))
 
     def at_event(self, run_id: str, seq: int) -> Comparison:
-        return comparison_at(self._ledger, self._workspace, self._run(run_id, True), seq)
+        return comparison_at(self._ledger, self._workspace, self.run(run_id, may_be_closed=True), seq)
 
-    def _run(self, run_id: str, may_be_closed: bool) -> Run:
+    def run(self, run_id: str, *, may_be_closed: bool) -> Run:
         self._ingester.collect_spool()
         return load_run(self._ledger, resolve_run_id(self._ledger, run_id, may_be_closed=may_be_closed))

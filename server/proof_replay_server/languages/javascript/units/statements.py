@@ -189,7 +189,9 @@ class _Differ:
             ChangedStatement(
                 file=source.path,
                 line=line_of(first),
-                column=source.offset(first.start_byte) - source.offset(first.start_byte - first.start_point[1]) + 1,
+                column=_column(source, first.start_byte, first.start_point[1]),
+                end_line=unit.node.end_point[0] + 1,
+                end_column=_column(source, unit.node.end_byte, unit.node.end_point[1]),
                 kind=unit.kind,
                 text=_first_line(unit),
                 unmeasurable=_UNPARSED if unit.is_unparsed else "",
@@ -198,6 +200,10 @@ class _Differ:
                 is_trivial=is_operand and _is_trivial(unit),
             )
         )
+
+
+def _column(source: Source, byte: int, bytes_into_line: int) -> int:
+    return source.offset(byte) - source.offset(byte - bytes_into_line) + 1
 
 
 def _first_line(unit: Unit) -> str:

@@ -1,0 +1,29 @@
+import { call, Proof } from "./api";
+import type { Review } from "./api";
+import { usePlace, wholeNumber } from "./place";
+import { useLiveQuery } from "./useLiveQuery";
+import type { Answer } from "./useLiveQuery";
+
+/** A review, and the moment that it is of. While another loads, that may differ from the moment in the address. */
+export interface Reviewed {
+  review: Review;
+  /** The event that is replayed, or 0. */
+  atSeq: number;
+  /** A closed run is judged on the files as they are now. */
+  onFilesNow: boolean;
+}
+
+export function useReview(runId: string | undefined, revision: number): Answer<Reviewed> {
+  const { at } = usePlace();
+  const [atSeq, onFilesNow] = [wholeNumber(at), at === "now"];
+  return useLiveQuery({
+    key: ["review", runId],
+    enabled: runId !== undefined,
+    revision: `${at} ${revision}`,
+    load: async () => {
+      const { review } = await call(Proof.method.getReview, { runId, atSeq: BigInt(atSeq), onFilesNow });
+      if (!review) throw new Error("The daemon gave no review.");
+      return { review, atSeq, onFilesNow };
+    },
+  });
+}

@@ -1,0 +1,102 @@
+"""Use case: a run as the dashboard shows it. The lines of each file are asked for later, so its size has no cap."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+
+from proof_replay_server.app.runs.at_event import closing_of, comparison_as_closed, comparison_at
+from proof_replay_server.app.runs.comparison import Comparison
+from proof_replay_server.app.runs.run import snapshot_now
+from proof_replay_server.app.state.files import WorkspaceFiles
+from proof_replay_server.app.state.ledger import Ledger
+from proof_replay_server.app.verdicts.advice import Adviser
+from proof_replay_server.app.verdicts.comparer import Comparer
+from proof_replay_server.app.verdicts.facts import judge
+from proof_replay_server.app.verdicts.file_text import Summary, summary_of
+from proof_replay_server.app.verdicts.report import changed_files, is_generated, last_stop, report_with
+from proof_replay_server.changes.renames import renames
+from proof_replay_server.model.events import Event, EventType
+from proof_replay_server.model.facts import Facts
+from proof_replay_server.model.review import Review, ReviewedFile
+from proof_replay_server.model.session_events import StopSeen
+from proof_replay_server.model.trees import FileKind, delta_between, tree_of
+
+
+class Reviewer:
+    def __init__(self, ledger: Ledger, workspace: WorkspaceFiles, comparer: Comparer, adviser: Adviser) -> None:
+        self._ledger = ledger
+        self._workspace = workspace
+        self._comparer = comparer
+        self._adviser = adviser
+        # An open page asks again after each save, when nearly all files are as they were.
+        self._summary = lru_cache(maxsize=16_384)(partial(summary_of, workspace.sources.read_blob))
+
+    def review(self, run_id: str, at_seq: int, *, on_files_now: bool) -> Review:
+        comparison, changed_since_closing, is_current = self._compare(run_id, at_seq, on_files_now)
+        judgement = judge(comparison)
+        # The graph knows only the files as they are now, so it has no advice about the past.
+        verdict = self._adviser.verdict(comparison, judgement) if is_current else judgement.verdict()
+        history, closing = judgement.assessment.history, closing_of(comparison.run)
+        earlier = [] if history.fresh_runs else [run for run in comparison.test_runs if not run.is_challenge]
+        stop, stop_message = _in_words(last_stop(comparison.run))
+        return Review(
+            report=report_with(tuple(changed_files(comparison)), comparison, judgement, verdict, with_prompts=True),
+            files=tuple(self._files(comparison, history.facts)),
+            awaits_tests=not history.fresh_runs,
+            changed_since_tests=tuple(history.trees.moved_since(earlier[-1])) if earlier else (),
+            closed_at=closing.timestamp if closing else "",
+            changed_since_closing=changed_since_closing,
+            stop=stop,
+            stop_message=stop_message,
+        )
+
+    def _compare(self, run_id: str, at_seq: int, on_files_now: bool) -> tuple[Comparison, tuple[str, ...], bool]:
+        """Also the files that have changed since the run closed, and whether it is set against the present ones."""
+        ledger, workspace, run = self._ledger, self._workspace, self._comparer.run(run_id, may_be_closed=True)
+        if at_seq:
+            return comparison_at(ledger, workspace, run, at_seq), (), False
+        now, closing = tree_of(snapshot_now(ledger, workspace, run)), closing_of(run)
+        closed = comparison_as_closed(ledger, workspace, run, closing) if closing else None
+        changed = tuple(delta_between(closed.now, now)) if closed else ()
+        if closed and changed and not on_files_now:
+            return closed, changed, False
+        return Comparison(ledger, workspace, run, now), changed, True
+
+    def _files(self, comparison: Comparison, facts: Facts) -> Iterator[ReviewedFile]:
+        baseline, now, kind_of = comparison.run.baseline, comparison.now, comparison.classifier.kind
+        own = [path for path in comparison.delta if path not in comparison.others_changes]
+        deleted = {path: baseline[path] for path in own if path not in now}
+        old_paths = renames(deleted, {path: now[path] for path in own if path not in baseline}, self._ledger.blobs.get)
+        named = {found.file for found in facts.broken_imports} | {found.file for found in facts.changed_expectations}
+        paths = (comparison.delta.keys() | (named & now.keys())) - set(old_paths.values())
+        for path in sorted(paths, key=lambda path: (list(FileKind).index(kind_of(path)), path)):
+            old, new = baseline.get(old_paths.get(path, path), ""), now.get(path, "")
+            is_others = path in comparison.delta and path in comparison.others_changes
+            is_counted = not (is_others or is_generated(path, kind_of(path)))
+            added, removed, remark = self._summary(old, new) if is_counted else Summary()
+            yield ReviewedFile(
+                path=path,
+                kind=FileKind.GENERATED if is_generated(path, kind_of(path)) else kind_of(path),
+                change="renamed" if path in old_paths else _change(old, new),
+                old_path=old_paths.get(path, ""),
+                old_hash=old,
+                new_hash=new,
+                added=added,
+                removed=removed,
+                remark=remark,
+                is_others=is_others,
+            )
+
+
+def _change(old_hash: str, new_hash: str) -> str:
+    return (
+        "deleted" if not new_hash else "added" if not old_hash else "unchanged" if old_hash == new_hash else "modified"
+    )
+
+
+def _in_words(stop: Event | None) -> tuple[str, str]:
+    if stop is None:
+        return "", ""
+    seen = stop.data(StopSeen)
+    if stop.type == EventType.STOP_BLOCKED:
+        return "blocked", seen.message
+    return seen.standing or "allowed", seen.summary
