@@ -45,6 +45,7 @@ def make_large_change(project):
         "src/a_table.js": "exports.table = [\n" + "".join(f"  {n},\n" for n in range(6000)) + "];\n",
         "src/bounds.js": _MOVED.replace("= 9", "= 90"),
         "src/ends.js": "exports.a = 1;\r\nexports.b = 2;\r\n",
+        "deploy.tfvars": f'region = "{SECRET[4:]}"\n',
         "logo.png": "\0PNG",
         "test/parts.test.js": 'require("node:test")("runs each part", () => {\n'
         + "".join(f'  require("../{path}").run?.(1);\n' for path in paths)

@@ -1223,7 +1223,7 @@ class ReviewedFile(_message.Message):
     old_path: _builtins.str
     """Set if it was renamed."""
     old_hash: _builtins.str
-    """Each is empty where there is no file."""
+    """Each is empty where there is no file. Both are for a file of secrets."""
     new_hash: _builtins.str
     added: _builtins.int
     """Lines. They are not counted for a generated file, or for someone else's change."""

@@ -1,3 +1,5 @@
+from msgspec import to_builtins
+
 from proof_replay_server.app.hooks.journal import Journals
 from proof_replay_server.app.hooks.proof_draft import drafted_proof
 from proof_replay_server.app.runs.start_from_base import start_from_base
@@ -84,7 +86,8 @@ class ProofService(ProofServicer):
     @rpc
     def GetFileText(self, request: pb.GetFileTextRequest) -> pb.GetFileTextResponse:
         text = file_text(self._workspace.sources.read_blob, request.old_hash, request.new_hash)
-        return pb.GetFileTextResponse(text=fields_of(text))
+        # It is masked already, and masking it anew by line could move the columns that it gives.
+        return pb.GetFileTextResponse(text=to_builtins(text))
 
     @rpc
     def GetMarks(self, request: pb.GetMarksRequest) -> pb.GetMarksResponse:

@@ -4,12 +4,12 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from proof_replay_server.agents.masking import MASK, masked
+from proof_replay_hook.masking import MASK, shown
 from proof_replay_server.model.diffs import LineDiff
 from proof_replay_server.model.review import FileText, Hunk, MaskedStretch
 from proof_replay_server.model.trees import ReadBlob
 
-_NOT_KEPT = "Its content is not kept, since it is binary, large or secret."
+NOT_SHOWN = "Its content is not shown, since it is binary, large or secret."
 
 
 class Summary(NamedTuple):
@@ -21,7 +21,7 @@ class Summary(NamedTuple):
 def summary_of(read_blob: ReadBlob, old_hash: str, new_hash: str) -> Summary:
     old, new = (read_blob(digest) if digest else b"" for digest in (old_hash, new_hash))
     if old is None or new is None:
-        return Summary(remark=_NOT_KEPT)
+        return Summary(remark=NOT_SHOWN)
     hunks, unseen = LineDiff(old, new).hunks, " and ".join(_unseen_changes(old, new))
     if hunks:
         remark = f"Its {unseen} changed too." if unseen and old and new else ""
@@ -34,7 +34,7 @@ def summary_of(read_blob: ReadBlob, old_hash: str, new_hash: str) -> Summary:
 def file_text(read_blob: ReadBlob, old_hash: str, new_hash: str) -> FileText:
     old, new = (read_blob(digest) if digest else b"" for digest in (old_hash, new_hash))
     if old is None or new is None:
-        return FileText(omitted=_NOT_KEPT)
+        return FileText(omitted=NOT_SHOWN)
     diff = LineDiff(old, new)
     old_lines, new_lines = _masked_lines(diff.old), _masked_lines(diff.new)
     return FileText(
@@ -42,9 +42,9 @@ def file_text(read_blob: ReadBlob, old_hash: str, new_hash: str) -> FileText:
         hunks=tuple(Hunk(new.start + 1, len(new), old_lines[old.start : old.stop]) for old, new in diff.hunks),
         masked=tuple(
             stretch
-            for number, (real, shown) in enumerate(zip(diff.new, new_lines, strict=True), 1)
-            if real != shown
-            for stretch in _stretches(number, real, shown)
+            for number, (real, masked) in enumerate(zip(diff.new, new_lines, strict=True), 1)
+            if real != masked
+            for stretch in _stretches(number, real, masked)
         ),
     )
 
@@ -65,16 +65,17 @@ def _line_ends(content: bytes) -> str:
 
 
 def _masked_lines(lines: list[str]) -> tuple[str, ...]:
-    return tuple(map(masked, lines))
+    """Masked as one text, since only an earlier line tells that a line is part of a private key."""
+    return tuple(shown("\n".join(lines)).split("\n")) if lines else ()
 
 
-def _stretches(number: int, real: str, shown: str) -> Iterator[MaskedStretch]:
+def _stretches(number: int, real: str, masked: str) -> Iterator[MaskedStretch]:
     """What is shown between the masks is the real text, so the secrets are what lies between those pieces."""
 
     def units(end: int) -> int:
         return len(real[:end].encode("utf-16-le")) // 2
 
-    first, *pieces = shown.split(MASK)
+    first, *pieces = masked.split(MASK)
     start = len(first)
     for index, piece in enumerate(pieces, 1):
         end = len(real) - len(piece) if index == len(pieces) else real.find(piece, start + 1)

@@ -74,7 +74,7 @@ def _diffs(comparison: Comparison) -> Iterator[FileDiff]:
             yield replace(diff, omitted="it is generated")
             continue
         old, new = (comparison.sources.read_blob(digest) if digest and room else b"" for digest in (before, after))
-        if old is None or new is None or holds_secrets(path):
+        if old is None or new is None or holds_secrets(diff.path):
             yield replace(diff, omitted="it is binary, large or secret")
             continue
         lines = tuple(

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
+from msgspec.structs import replace
+
+from proof_replay_hook.masking import holds_secrets
 from proof_replay_server.app.runs.at_event import closing_of, comparison_as_closed, comparison_at
 from proof_replay_server.app.runs.comparison import Comparison
 from proof_replay_server.app.runs.run import snapshot_now
@@ -11,7 +14,7 @@ from proof_replay_server.app.state.ledger import Ledger
 from proof_replay_server.app.verdicts.advice import Adviser
 from proof_replay_server.app.verdicts.comparer import Comparer
 from proof_replay_server.app.verdicts.facts import judge
-from proof_replay_server.app.verdicts.file_text import Summary, summary_of
+from proof_replay_server.app.verdicts.file_text import NOT_SHOWN, summary_of
 from proof_replay_server.app.verdicts.report import changed_files, is_generated, last_stop, report_with
 from proof_replay_server.changes.renames import renames
 from proof_replay_server.model.events import Event, EventType
@@ -70,21 +73,21 @@ class Reviewer:
         paths = (comparison.delta.keys() | (named & now.keys())) - set(old_paths.values())
         for path in sorted(paths, key=lambda path: (list(FileKind).index(kind_of(path)), path)):
             old, new = baseline.get(old_paths.get(path, path), ""), now.get(path, "")
-            is_others = path in comparison.delta and path in comparison.others_changes
-            is_counted = not (is_others or is_generated(path, kind_of(path)))
-            added, removed, remark = self._summary(old, new) if is_counted else Summary()
-            yield ReviewedFile(
+            file = ReviewedFile(
                 path=path,
                 kind=FileKind.GENERATED if is_generated(path, kind_of(path)) else kind_of(path),
                 change="renamed" if path in old_paths else _change(old, new),
                 old_path=old_paths.get(path, ""),
                 old_hash=old,
                 new_hash=new,
-                added=added,
-                removed=removed,
-                remark=remark,
-                is_others=is_others,
+                is_others=path in comparison.delta and path in comparison.others_changes,
             )
+            if holds_secrets(path) or holds_secrets(file.old_path):
+                yield replace(file, old_hash="", new_hash="", remark=NOT_SHOWN)
+            elif file.is_others or file.kind is FileKind.GENERATED:
+                yield file
+            else:
+                yield replace(file, **self._summary(old, new)._asdict())
 
 
 def _change(old_hash: str, new_hash: str) -> str:
