@@ -6,6 +6,7 @@ from support.pages import assert_accessible, box
 
 def test_the_mental_model_and_the_routes(buggy, dashboard):
     page = dashboard(buggy.write(SHOP))
+    page.get_by_role("link", name="Mental model").click()
     expect(box(page, "web")).to_contain_text("express")
     expect(page.locator(".react-flow__edge")).to_contain_text("depends-on")
     box(page, "web").dblclick()

@@ -31,10 +31,11 @@ def read_whole(workspace):
         if event.type == "test.completed" and event.run_id in verdicts
         for stored in event.data["testRuns"]
     ]
+    recorded = [session for session in workspace.sessions() if session.provider != "imported"]
     whole = {
         "events": [(event.seq, event.id, event.timestamp, event.origin, event.type) for event in events],
         "runs": list(workspace.runs()),
-        "cycles": [(c.prompt, c.tokens, c.delivery) for session in workspace.sessions() for c in session.cycles],
+        "cycles": [(c.prompt, c.tokens, c.delivery) for session in recorded for c in session.cycles],
         "checks": {run_id: {c.id: c.passed for c in own.verdict.checks} for run_id, own in verdicts.items()},
         "diffs": {run_id: own.files for run_id, own in verdicts.items()},
         "results": [(workspace.test_results(*ids), workspace.executions(*ids)) for ids in test_runs],

@@ -1,6 +1,6 @@
 """A session as plain data. proto/proof_replay/v1/sessions.proto explains each field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -54,6 +54,7 @@ class Workflow:
     expected_hooks: list[str]
     observed_hooks: list[str]
     missing_hooks: list[str]
+    token_usage: int = 0
 
 
 @dataclass
@@ -70,6 +71,7 @@ class AgentRun:
     status: str
     token_usage: int
     reconstructed: bool
+    is_request_guessed: bool = False
 
 
 @dataclass
@@ -108,6 +110,60 @@ class Interaction:
 
 
 @dataclass
+class StepTests:
+    passed: int
+    failed: int
+    skipped: int
+    failed_names: list[str]
+
+
+@dataclass
+class Step:
+    seq: int
+    agent_run_id: str
+    kind: str
+    status: str
+    text: str
+    started_at: str
+    files: list[str]
+    event_seqs: list[int]
+    workflow_id: str
+    exit_code: int | None
+    tests: StepTests | None
+    reverted_files: list[str]
+    restored_files: list[str]
+    workspace: str
+
+
+@dataclass
+class EarlierAgent:
+    run_id: str
+    agent_run_id: str
+    description: str
+    steps: int
+
+
+@dataclass
+class DeliveredNode:
+    id: str
+    kind: str
+    name: str
+    line: int
+    change: str
+    is_verified: bool
+
+
+@dataclass
+class DeliveredFile:
+    path: str
+    change: str
+    old_path: str
+    nodes: list[DeliveredNode]
+    agent_run_ids: list[str]
+    is_verified: bool
+
+
+@dataclass
 class DeliverySnapshot:
     captured_at: str
     diff: str
@@ -123,6 +179,7 @@ class DeliverySnapshot:
     allocated_tokens: int
     unallocated_tokens: int
     compliance: list[Workflow]
+    files: list[DeliveredFile] = field(default_factory=list)
 
 
 @dataclass
@@ -145,6 +202,8 @@ class PromptCycle:
     hooks: list[HookUse]
     interactions: list[Interaction]
     delivery: DeliverySnapshot | None
+    steps: list[Step] = field(default_factory=list)
+    earlier_agents: list[EarlierAgent] = field(default_factory=list)
 
 
 @dataclass

@@ -296,6 +296,11 @@ class RunSummary:
     is_open: bool
     standing: str
     closed_seq: int
+    session_title: str = ""
+    external_session_id: str = ""
+    ordinal: int = 1
+    is_interrupted: bool = False
+    unsettled_files: int = 0
 
 
 @dataclass

@@ -69,19 +69,23 @@ class GetSessionRequest(_message.Message):
 
     SESSION_ID_FIELD_NUMBER: _builtins.int
     BRIEF_FOR_RUN_ID_FIELD_NUMBER: _builtins.int
+    WITH_STEPS_FIELD_NUMBER: _builtins.int
     session_id: _builtins.str
     """Its own id, or its agent's."""
     brief_for_run_id: _builtins.str
-    """If set, only this run's cycle is given, without its hooks and interactions."""
+    """If set, only this run's cycle is given, without its hooks, interactions and steps."""
+    with_steps: _builtins.bool
+    """Keeps the steps in a brief session."""
     def __init__(
         self,
         *,
         session_id: _builtins.str = ...,
         brief_for_run_id: _builtins.str = ...,
+        with_steps: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief_for_run_id", b"brief_for_run_id", "session_id", b"session_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief_for_run_id", b"brief_for_run_id", "session_id", b"session_id", "with_steps", b"with_steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -112,16 +116,24 @@ class ListRunsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     BEFORE_SEQ_FIELD_NUMBER: _builtins.int
+    IMPORTED_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
     before_seq: _builtins.int
     """The `seq` of the last run on the page before, or 0."""
+    imported: _builtins.bool
+    """Lists the imported runs in place of the workspace's own."""
+    search: _builtins.str
+    """Only runs with each of these words, in any case, in their prompt, their provider or one of their ids."""
     def __init__(
         self,
         *,
         before_seq: _builtins.int = ...,
+        imported: _builtins.bool = ...,
+        search: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["before_seq", b"before_seq"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["before_seq", b"before_seq", "imported", b"imported", "search", b"search"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -162,6 +174,11 @@ class RunSummary(_message.Message):
     IS_OPEN_FIELD_NUMBER: _builtins.int
     STANDING_FIELD_NUMBER: _builtins.int
     CLOSED_SEQ_FIELD_NUMBER: _builtins.int
+    SESSION_TITLE_FIELD_NUMBER: _builtins.int
+    EXTERNAL_SESSION_ID_FIELD_NUMBER: _builtins.int
+    ORDINAL_FIELD_NUMBER: _builtins.int
+    IS_INTERRUPTED_FIELD_NUMBER: _builtins.int
+    UNSETTLED_FILES_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     session_id: _builtins.str
     provider: _builtins.str
@@ -175,6 +192,16 @@ class RunSummary(_message.Message):
     """proven, checked or unverified. Empty if it has not stopped, or changed no code."""
     closed_seq: _builtins.int
     """Of the event that closed it. 0 while it is open."""
+    session_title: _builtins.str
+    """The first 300 characters of its session's first prompt."""
+    external_session_id: _builtins.str
+    """The agent's own id for the session."""
+    ordinal: _builtins.int
+    """Its place among the session's runs, from 1."""
+    is_interrupted: _builtins.bool
+    """It closed with no allowed stop."""
+    unsettled_files: _builtins.int
+    """How many edited files it left for the next cycle to answer for, if it was interrupted."""
     def __init__(
         self,
         *,
@@ -187,14 +214,86 @@ class RunSummary(_message.Message):
         is_open: _builtins.bool = ...,
         standing: _builtins.str = ...,
         closed_seq: _builtins.int = ...,
+        session_title: _builtins.str = ...,
+        external_session_id: _builtins.str = ...,
+        ordinal: _builtins.int = ...,
+        is_interrupted: _builtins.bool = ...,
+        unsettled_files: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["closed_seq", b"closed_seq", "is_open", b"is_open", "prompt", b"prompt", "provider", b"provider", "run_id", b"run_id", "seq", b"seq", "session_id", b"session_id", "standing", b"standing", "started_at", b"started_at"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["closed_seq", b"closed_seq", "external_session_id", b"external_session_id", "is_interrupted", b"is_interrupted", "is_open", b"is_open", "ordinal", b"ordinal", "prompt", b"prompt", "provider", b"provider", "run_id", b"run_id", "seq", b"seq", "session_id", b"session_id", "session_title", b"session_title", "standing", b"standing", "started_at", b"started_at", "unsettled_files", b"unsettled_files"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RunSummary: _TypeAlias = RunSummary  # noqa: Y015
+
+@_typing.final
+class ListAlarmsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListAlarmsRequest: _TypeAlias = ListAlarmsRequest  # noqa: Y015
+
+@_typing.final
+class ListAlarmsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ALARMS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def alarms(self) -> _containers.RepeatedCompositeFieldContainer[Global___TokenAlarm]: ...
+    def __init__(
+        self,
+        *,
+        alarms: _abc.Iterable[Global___TokenAlarm] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarms", b"alarms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListAlarmsResponse: _TypeAlias = ListAlarmsResponse  # noqa: Y015
+
+@_typing.final
+class TokenAlarm(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ALERT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    RUN_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    """How many of them there are."""
+    @_builtins.property
+    def alert(self) -> Global___TokenAlert:
+        """The newest of the session's alerts of this kind."""
+
+    @_builtins.property
+    def run(self) -> Global___RunSummary:
+        """The run in which the newest was raised."""
+
+    def __init__(
+        self,
+        *,
+        alert: Global___TokenAlert | None = ...,
+        count: _builtins.int = ...,
+        run: Global___RunSummary | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["alert", b"alert", "run", b"run"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alert", b"alert", "count", b"count", "run", b"run"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TokenAlarm: _TypeAlias = TokenAlarm  # noqa: Y015
 
 @_typing.final
 class AttachRequest(_message.Message):
@@ -304,7 +403,7 @@ class Session(_message.Message):
     """The version of this projection."""
     id: _builtins.str
     provider: _builtins.str
-    """claude, codex, gemini, copilot, cursor or manual."""
+    """claude, codex, gemini, copilot, cursor, manual or imported."""
     external_session_id: _builtins.str
     repository_root: _builtins.str
     started_at: _builtins.str
@@ -439,6 +538,8 @@ class PromptCycle(_message.Message):
     HOOKS_FIELD_NUMBER: _builtins.int
     INTERACTIONS_FIELD_NUMBER: _builtins.int
     DELIVERY_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    EARLIER_AGENTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     run_id: _builtins.str
     ordinal: _builtins.int
@@ -474,6 +575,14 @@ class PromptCycle(_message.Message):
     def delivery(self) -> Global___DeliverySnapshot:
         """Absent while it is active."""
 
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
+        """What its agents did, in the order in which they began it."""
+
+    @_builtins.property
+    def earlier_agents(self) -> _containers.RepeatedCompositeFieldContainer[Global___EarlierAgent]:
+        """Agents of earlier cycles that went on working during this one. Their steps are in their own cycle."""
+
     def __init__(
         self,
         *,
@@ -495,10 +604,12 @@ class PromptCycle(_message.Message):
         hooks: _abc.Iterable[Global___HookUse] | None = ...,
         interactions: _abc.Iterable[Global___Interaction] | None = ...,
         delivery: Global___DeliverySnapshot | None = ...,
+        steps: _abc.Iterable[Global___Step] | None = ...,
+        earlier_agents: _abc.Iterable[Global___EarlierAgent] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_delivery", b"_delivery", "_parent_cycle_id", b"_parent_cycle_id", "_standing", b"_standing", "_stopped_at", b"_stopped_at", "baseline", b"baseline", "delivery", b"delivery", "parent_cycle_id", b"parent_cycle_id", "standing", b"standing", "stopped_at", b"stopped_at", "tokens", b"tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_delivery", b"_delivery", "_parent_cycle_id", b"_parent_cycle_id", "_standing", b"_standing", "_stopped_at", b"_stopped_at", "agents", b"agents", "baseline", b"baseline", "delivery", b"delivery", "hooks", b"hooks", "id", b"id", "interactions", b"interactions", "ordinal", b"ordinal", "parent_cycle_id", b"parent_cycle_id", "prompt", b"prompt", "prompts", b"prompts", "run_id", b"run_id", "skills", b"skills", "standing", b"standing", "started_at", b"started_at", "status", b"status", "stopped_at", b"stopped_at", "tokens", b"tokens", "workflows", b"workflows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_delivery", b"_delivery", "_parent_cycle_id", b"_parent_cycle_id", "_standing", b"_standing", "_stopped_at", b"_stopped_at", "agents", b"agents", "baseline", b"baseline", "delivery", b"delivery", "earlier_agents", b"earlier_agents", "hooks", b"hooks", "id", b"id", "interactions", b"interactions", "ordinal", b"ordinal", "parent_cycle_id", b"parent_cycle_id", "prompt", b"prompt", "prompts", b"prompts", "run_id", b"run_id", "skills", b"skills", "standing", b"standing", "started_at", b"started_at", "status", b"status", "steps", b"steps", "stopped_at", b"stopped_at", "tokens", b"tokens", "workflows", b"workflows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__delivery: _TypeAlias = _typing.Literal["delivery"]  # noqa: Y015
     _WhichOneofArgType__delivery: _TypeAlias = _typing.Literal["_delivery", b"_delivery"]  # noqa: Y015
@@ -518,6 +629,153 @@ class PromptCycle(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__stopped_at) -> _WhichOneofReturnType__stopped_at | None: ...
 
 Global___PromptCycle: _TypeAlias = PromptCycle  # noqa: Y015
+
+@_typing.final
+class Step(_message.Message):
+    """A tool call, or something else that an agent did or met."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQ_FIELD_NUMBER: _builtins.int
+    AGENT_RUN_ID_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    STARTED_AT_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    EVENT_SEQS_FIELD_NUMBER: _builtins.int
+    WORKFLOW_ID_FIELD_NUMBER: _builtins.int
+    EXIT_CODE_FIELD_NUMBER: _builtins.int
+    TESTS_FIELD_NUMBER: _builtins.int
+    REVERTED_FILES_FIELD_NUMBER: _builtins.int
+    RESTORED_FILES_FIELD_NUMBER: _builtins.int
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    seq: _builtins.int
+    """Of its first event."""
+    agent_run_id: _builtins.str
+    kind: _builtins.str
+    """read, search, edit, command, test, skill, spawn, task, tool, challenge, stop or note."""
+    status: _builtins.str
+    """running, background, completed, failed or abandoned. A stop is also blocked or deferred. An imported step
+    is claimed, or failed.
+    """
+    text: _builtins.str
+    """The command, the pattern, the files, or what came of a stop."""
+    started_at: _builtins.str
+    workflow_id: _builtins.str
+    """The task that its agent was working on."""
+    exit_code: _builtins.int
+    workspace: _builtins.str
+    """The checkout in which it ran, if that is another. Its diff and its test results are in that checkout's ledger."""
+    @_builtins.property
+    def files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The files that it read, found or edited."""
+
+    @_builtins.property
+    def event_seqs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Of the events that hold its output, diff, results and messages."""
+
+    @_builtins.property
+    def tests(self) -> Global___StepTests: ...
+    @_builtins.property
+    def reverted_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Of an edit: its files that were put back later, and those that it put back."""
+
+    @_builtins.property
+    def restored_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        seq: _builtins.int = ...,
+        agent_run_id: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        status: _builtins.str = ...,
+        text: _builtins.str = ...,
+        started_at: _builtins.str = ...,
+        files: _abc.Iterable[_builtins.str] | None = ...,
+        event_seqs: _abc.Iterable[_builtins.int] | None = ...,
+        workflow_id: _builtins.str = ...,
+        exit_code: _builtins.int | None = ...,
+        tests: Global___StepTests | None = ...,
+        reverted_files: _abc.Iterable[_builtins.str] | None = ...,
+        restored_files: _abc.Iterable[_builtins.str] | None = ...,
+        workspace: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_exit_code", b"_exit_code", "_tests", b"_tests", "exit_code", b"exit_code", "tests", b"tests"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_exit_code", b"_exit_code", "_tests", b"_tests", "agent_run_id", b"agent_run_id", "event_seqs", b"event_seqs", "exit_code", b"exit_code", "files", b"files", "kind", b"kind", "restored_files", b"restored_files", "reverted_files", b"reverted_files", "seq", b"seq", "started_at", b"started_at", "status", b"status", "tests", b"tests", "text", b"text", "workflow_id", b"workflow_id", "workspace", b"workspace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__exit_code: _TypeAlias = _typing.Literal["exit_code"]  # noqa: Y015
+    _WhichOneofArgType__exit_code: _TypeAlias = _typing.Literal["_exit_code", b"_exit_code"]  # noqa: Y015
+    _WhichOneofReturnType__tests: _TypeAlias = _typing.Literal["tests"]  # noqa: Y015
+    _WhichOneofArgType__tests: _TypeAlias = _typing.Literal["_tests", b"_tests"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__exit_code) -> _WhichOneofReturnType__exit_code | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__tests) -> _WhichOneofReturnType__tests | None: ...
+
+Global___Step: _TypeAlias = Step  # noqa: Y015
+
+@_typing.final
+class StepTests(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PASSED_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
+    SKIPPED_FIELD_NUMBER: _builtins.int
+    FAILED_NAMES_FIELD_NUMBER: _builtins.int
+    passed: _builtins.int
+    failed: _builtins.int
+    skipped: _builtins.int
+    @_builtins.property
+    def failed_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The first 20."""
+
+    def __init__(
+        self,
+        *,
+        passed: _builtins.int = ...,
+        failed: _builtins.int = ...,
+        skipped: _builtins.int = ...,
+        failed_names: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["failed", b"failed", "failed_names", b"failed_names", "passed", b"passed", "skipped", b"skipped"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StepTests: _TypeAlias = StepTests  # noqa: Y015
+
+@_typing.final
+class EarlierAgent(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUN_ID_FIELD_NUMBER: _builtins.int
+    AGENT_RUN_ID_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    run_id: _builtins.str
+    """The run of the cycle that spawned it."""
+    agent_run_id: _builtins.str
+    description: _builtins.str
+    steps: _builtins.int
+    """How many steps it began during this cycle."""
+    def __init__(
+        self,
+        *,
+        run_id: _builtins.str = ...,
+        agent_run_id: _builtins.str = ...,
+        description: _builtins.str = ...,
+        steps: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_run_id", b"agent_run_id", "description", b"description", "run_id", b"run_id", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EarlierAgent: _TypeAlias = EarlierAgent  # noqa: Y015
 
 @_typing.final
 class Baseline(_message.Message):
@@ -613,6 +871,7 @@ class Workflow(_message.Message):
     EXPECTED_HOOKS_FIELD_NUMBER: _builtins.int
     OBSERVED_HOOKS_FIELD_NUMBER: _builtins.int
     MISSING_HOOKS_FIELD_NUMBER: _builtins.int
+    TOKEN_USAGE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     kind: _builtins.str
     """contract or task."""
@@ -621,6 +880,8 @@ class Workflow(_message.Message):
     """For a contract: active, completed or missed. For a task: what the agent said."""
     started_at: _builtins.str
     stopped_at: _builtins.str
+    token_usage: _builtins.int
+    """Of a task: what was sampled while an agent was working on it."""
     @_builtins.property
     def expected_skills(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -648,10 +909,11 @@ class Workflow(_message.Message):
         expected_hooks: _abc.Iterable[_builtins.str] | None = ...,
         observed_hooks: _abc.Iterable[_builtins.str] | None = ...,
         missing_hooks: _abc.Iterable[_builtins.str] | None = ...,
+        token_usage: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_stopped_at", b"_stopped_at", "stopped_at", b"stopped_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stopped_at", b"_stopped_at", "expected_hooks", b"expected_hooks", "expected_skills", b"expected_skills", "id", b"id", "kind", b"kind", "missing_hooks", b"missing_hooks", "missing_skills", b"missing_skills", "name", b"name", "observed_hooks", b"observed_hooks", "observed_skills", b"observed_skills", "started_at", b"started_at", "status", b"status", "stopped_at", b"stopped_at"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stopped_at", b"_stopped_at", "expected_hooks", b"expected_hooks", "expected_skills", b"expected_skills", "id", b"id", "kind", b"kind", "missing_hooks", b"missing_hooks", "missing_skills", b"missing_skills", "name", b"name", "observed_hooks", b"observed_hooks", "observed_skills", b"observed_skills", "started_at", b"started_at", "status", b"status", "stopped_at", b"stopped_at", "token_usage", b"token_usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__stopped_at: _TypeAlias = _typing.Literal["stopped_at"]  # noqa: Y015
     _WhichOneofArgType__stopped_at: _TypeAlias = _typing.Literal["_stopped_at", b"_stopped_at"]  # noqa: Y015
@@ -675,6 +937,7 @@ class AgentRun(_message.Message):
     STATUS_FIELD_NUMBER: _builtins.int
     TOKEN_USAGE_FIELD_NUMBER: _builtins.int
     RECONSTRUCTED_FIELD_NUMBER: _builtins.int
+    IS_REQUEST_GUESSED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     external_agent_id: _builtins.str
     parent_agent_run_id: _builtins.str
@@ -689,6 +952,8 @@ class AgentRun(_message.Message):
     token_usage: _builtins.int
     reconstructed: _builtins.bool
     """It was read from the transcript."""
+    is_request_guessed: _builtins.bool
+    """Several were asked for at once, and nothing says yet which request this one answers."""
     def __init__(
         self,
         *,
@@ -704,10 +969,11 @@ class AgentRun(_message.Message):
         status: _builtins.str = ...,
         token_usage: _builtins.int = ...,
         reconstructed: _builtins.bool = ...,
+        is_request_guessed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_external_agent_id", b"_external_agent_id", "_model", b"_model", "_parent_agent_run_id", b"_parent_agent_run_id", "_stopped_at", b"_stopped_at", "external_agent_id", b"external_agent_id", "model", b"model", "parent_agent_run_id", b"parent_agent_run_id", "stopped_at", b"stopped_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_external_agent_id", b"_external_agent_id", "_model", b"_model", "_parent_agent_run_id", b"_parent_agent_run_id", "_stopped_at", b"_stopped_at", "agent_type", b"agent_type", "description", b"description", "external_agent_id", b"external_agent_id", "id", b"id", "model", b"model", "parent_agent_run_id", b"parent_agent_run_id", "parent_prompt_id", b"parent_prompt_id", "reconstructed", b"reconstructed", "started_at", b"started_at", "status", b"status", "stopped_at", b"stopped_at", "token_usage", b"token_usage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_external_agent_id", b"_external_agent_id", "_model", b"_model", "_parent_agent_run_id", b"_parent_agent_run_id", "_stopped_at", b"_stopped_at", "agent_type", b"agent_type", "description", b"description", "external_agent_id", b"external_agent_id", "id", b"id", "is_request_guessed", b"is_request_guessed", "model", b"model", "parent_agent_run_id", b"parent_agent_run_id", "parent_prompt_id", b"parent_prompt_id", "reconstructed", b"reconstructed", "started_at", b"started_at", "status", b"status", "stopped_at", b"stopped_at", "token_usage", b"token_usage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__external_agent_id: _TypeAlias = _typing.Literal["external_agent_id"]  # noqa: Y015
     _WhichOneofArgType__external_agent_id: _TypeAlias = _typing.Literal["_external_agent_id", b"_external_agent_id"]  # noqa: Y015
@@ -871,6 +1137,7 @@ class DeliverySnapshot(_message.Message):
     ALLOCATED_TOKENS_FIELD_NUMBER: _builtins.int
     UNALLOCATED_TOKENS_FIELD_NUMBER: _builtins.int
     COMPLIANCE_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
     captured_at: _builtins.str
     diff: _builtins.str
     """Unified, of the files that the session edited."""
@@ -897,6 +1164,10 @@ class DeliverySnapshot(_message.Message):
     def compliance(self) -> _containers.RepeatedCompositeFieldContainer[Global___Workflow]:
         """The cycle's contracts."""
 
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___DeliveredFile]:
+        """Each file in the final diff, as it was when the cycle closed."""
+
     def __init__(
         self,
         *,
@@ -914,11 +1185,93 @@ class DeliverySnapshot(_message.Message):
         allocated_tokens: _builtins.int = ...,
         unallocated_tokens: _builtins.int = ...,
         compliance: _abc.Iterable[Global___Workflow] | None = ...,
+        files: _abc.Iterable[Global___DeliveredFile] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allocated_tokens", b"allocated_tokens", "captured_at", b"captured_at", "changed_node_ids", b"changed_node_ids", "compliance", b"compliance", "delivered_node_ids", b"delivered_node_ids", "diff", b"diff", "executed_node_ids", b"executed_node_ids", "reference_node_ids", b"reference_node_ids", "reverted_node_ids", b"reverted_node_ids", "token_usage", b"token_usage", "touched_node_ids", b"touched_node_ids", "unallocated_tokens", b"unallocated_tokens", "unrelated_touched_node_ids", b"unrelated_touched_node_ids", "verified_node_ids", b"verified_node_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allocated_tokens", b"allocated_tokens", "captured_at", b"captured_at", "changed_node_ids", b"changed_node_ids", "compliance", b"compliance", "delivered_node_ids", b"delivered_node_ids", "diff", b"diff", "executed_node_ids", b"executed_node_ids", "files", b"files", "reference_node_ids", b"reference_node_ids", "reverted_node_ids", b"reverted_node_ids", "token_usage", b"token_usage", "touched_node_ids", b"touched_node_ids", "unallocated_tokens", b"unallocated_tokens", "unrelated_touched_node_ids", b"unrelated_touched_node_ids", "verified_node_ids", b"verified_node_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DeliverySnapshot: _TypeAlias = DeliverySnapshot  # noqa: Y015
+
+@_typing.final
+class DeliveredFile(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    OLD_PATH_FIELD_NUMBER: _builtins.int
+    NODES_FIELD_NUMBER: _builtins.int
+    AGENT_RUN_IDS_FIELD_NUMBER: _builtins.int
+    IS_VERIFIED_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    change: _builtins.str
+    """added, modified, deleted or renamed."""
+    old_path: _builtins.str
+    """Its path before it was renamed."""
+    is_verified: _builtins.bool
+    """A test run loaded it after its last change."""
+    @_builtins.property
+    def nodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___DeliveredNode]:
+        """The functions and tests that changed."""
+
+    @_builtins.property
+    def agent_run_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The agents of this cycle that edited it."""
+
+    def __init__(
+        self,
+        *,
+        path: _builtins.str = ...,
+        change: _builtins.str = ...,
+        old_path: _builtins.str = ...,
+        nodes: _abc.Iterable[Global___DeliveredNode] | None = ...,
+        agent_run_ids: _abc.Iterable[_builtins.str] | None = ...,
+        is_verified: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_run_ids", b"agent_run_ids", "change", b"change", "is_verified", b"is_verified", "nodes", b"nodes", "old_path", b"old_path", "path", b"path"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeliveredFile: _TypeAlias = DeliveredFile  # noqa: Y015
+
+@_typing.final
+class DeliveredNode(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    IS_VERIFIED_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    kind: _builtins.str
+    """function or test."""
+    name: _builtins.str
+    line: _builtins.int
+    """For a deleted one, in the old file."""
+    change: _builtins.str
+    """added, modified or deleted."""
+    is_verified: _builtins.bool
+    """It ran after its file's last change."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        name: _builtins.str = ...,
+        line: _builtins.int = ...,
+        change: _builtins.str = ...,
+        is_verified: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "id", b"id", "is_verified", b"is_verified", "kind", b"kind", "line", b"line", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeliveredNode: _TypeAlias = DeliveredNode  # noqa: Y015

@@ -50,6 +50,11 @@ class SessionsStub:
                 request_serializer=proof__replay_dot_v1_dot_sessions__pb2.ListRunsRequest.SerializeToString,
                 response_deserializer=proof__replay_dot_v1_dot_sessions__pb2.ListRunsResponse.FromString,
                 _registered_method=True)
+        self.ListAlarms = channel.unary_unary(
+                '/proof_replay.v1.Sessions/ListAlarms',
+                request_serializer=proof__replay_dot_v1_dot_sessions__pb2.ListAlarmsRequest.SerializeToString,
+                response_deserializer=proof__replay_dot_v1_dot_sessions__pb2.ListAlarmsResponse.FromString,
+                _registered_method=True)
         self.Attach = channel.unary_unary(
                 '/proof_replay.v1.Sessions/Attach',
                 request_serializer=proof__replay_dot_v1_dot_sessions__pb2.AttachRequest.SerializeToString,
@@ -67,7 +72,8 @@ class SessionsServicer:
     """
 
     def ListSessions(self, request, context):
-        """Lists sessions, oldest first. A run that `start` opened is a session with the provider `manual`.
+        """Lists sessions, oldest first. A run that `start` opened is a session with the provider `manual`, and imported
+        history has the provider `imported`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -82,6 +88,13 @@ class SessionsServicer:
 
     def ListRuns(self, request, context):
         """Lists runs, newest first, 50 at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListAlarms(self, request, context):
+        """Lists the token alerts of all sessions, newest first. A session's alerts of one kind are one alarm.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -118,6 +131,11 @@ def add_SessionsServicer_to_server(servicer, server):
                     servicer.ListRuns,
                     request_deserializer=proof__replay_dot_v1_dot_sessions__pb2.ListRunsRequest.FromString,
                     response_serializer=proof__replay_dot_v1_dot_sessions__pb2.ListRunsResponse.SerializeToString,
+            ),
+            'ListAlarms': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListAlarms,
+                    request_deserializer=proof__replay_dot_v1_dot_sessions__pb2.ListAlarmsRequest.FromString,
+                    response_serializer=proof__replay_dot_v1_dot_sessions__pb2.ListAlarmsResponse.SerializeToString,
             ),
             'Attach': grpc.unary_unary_rpc_method_handler(
                     servicer.Attach,
@@ -212,6 +230,33 @@ class Sessions:
             '/proof_replay.v1.Sessions/ListRuns',
             proof__replay_dot_v1_dot_sessions__pb2.ListRunsRequest.SerializeToString,
             proof__replay_dot_v1_dot_sessions__pb2.ListRunsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAlarms(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/proof_replay.v1.Sessions/ListAlarms',
+            proof__replay_dot_v1_dot_sessions__pb2.ListAlarmsRequest.SerializeToString,
+            proof__replay_dot_v1_dot_sessions__pb2.ListAlarmsResponse.FromString,
             options,
             channel_credentials,
             insecure,

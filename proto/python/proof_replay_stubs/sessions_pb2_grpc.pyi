@@ -34,11 +34,15 @@ class SessionsStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> SessionsAsyncStub: ...
     ListSessions: _grpc.UnaryUnaryMultiCallable[_sessions_pb2.ListSessionsRequest, _sessions_pb2.ListSessionsResponse]
-    """Lists sessions, oldest first. A run that `start` opened is a session with the provider `manual`."""
+    """Lists sessions, oldest first. A run that `start` opened is a session with the provider `manual`, and imported
+    history has the provider `imported`.
+    """
     GetSession: _grpc.UnaryUnaryMultiCallable[_sessions_pb2.GetSessionRequest, _sessions_pb2.GetSessionResponse]
     """Gives one session, with its tokens counted up to now."""
     ListRuns: _grpc.UnaryUnaryMultiCallable[_sessions_pb2.ListRunsRequest, _sessions_pb2.ListRunsResponse]
     """Lists runs, newest first, 50 at a time."""
+    ListAlarms: _grpc.UnaryUnaryMultiCallable[_sessions_pb2.ListAlarmsRequest, _sessions_pb2.ListAlarmsResponse]
+    """Lists the token alerts of all sessions, newest first. A session's alerts of one kind are one alarm."""
     Attach: _grpc.UnaryUnaryMultiCallable[_sessions_pb2.AttachRequest, _sessions_pb2.AttachResponse]
     """Opens a cycle in a session that is already running."""
     Detach: _grpc.UnaryUnaryMultiCallable[_sessions_pb2.DetachRequest, _sessions_pb2.DetachResponse]
@@ -50,11 +54,15 @@ class SessionsAsyncStub(SessionsStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListSessions: _aio.UnaryUnaryMultiCallable[_sessions_pb2.ListSessionsRequest, _sessions_pb2.ListSessionsResponse]  # type: ignore[assignment]
-    """Lists sessions, oldest first. A run that `start` opened is a session with the provider `manual`."""
+    """Lists sessions, oldest first. A run that `start` opened is a session with the provider `manual`, and imported
+    history has the provider `imported`.
+    """
     GetSession: _aio.UnaryUnaryMultiCallable[_sessions_pb2.GetSessionRequest, _sessions_pb2.GetSessionResponse]  # type: ignore[assignment]
     """Gives one session, with its tokens counted up to now."""
     ListRuns: _aio.UnaryUnaryMultiCallable[_sessions_pb2.ListRunsRequest, _sessions_pb2.ListRunsResponse]  # type: ignore[assignment]
     """Lists runs, newest first, 50 at a time."""
+    ListAlarms: _aio.UnaryUnaryMultiCallable[_sessions_pb2.ListAlarmsRequest, _sessions_pb2.ListAlarmsResponse]  # type: ignore[assignment]
+    """Lists the token alerts of all sessions, newest first. A session's alerts of one kind are one alarm."""
     Attach: _aio.UnaryUnaryMultiCallable[_sessions_pb2.AttachRequest, _sessions_pb2.AttachResponse]  # type: ignore[assignment]
     """Opens a cycle in a session that is already running."""
     Detach: _aio.UnaryUnaryMultiCallable[_sessions_pb2.DetachRequest, _sessions_pb2.DetachResponse]  # type: ignore[assignment]
@@ -69,7 +77,9 @@ class SessionsServicer(metaclass=_abc_1.ABCMeta):
         request: _sessions_pb2.ListSessionsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_sessions_pb2.ListSessionsResponse, _abc.Awaitable[_sessions_pb2.ListSessionsResponse]]:
-        """Lists sessions, oldest first. A run that `start` opened is a session with the provider `manual`."""
+        """Lists sessions, oldest first. A run that `start` opened is a session with the provider `manual`, and imported
+        history has the provider `imported`.
+        """
 
     @_abc_1.abstractmethod
     def GetSession(
@@ -86,6 +96,14 @@ class SessionsServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_sessions_pb2.ListRunsResponse, _abc.Awaitable[_sessions_pb2.ListRunsResponse]]:
         """Lists runs, newest first, 50 at a time."""
+
+    @_abc_1.abstractmethod
+    def ListAlarms(
+        self,
+        request: _sessions_pb2.ListAlarmsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_sessions_pb2.ListAlarmsResponse, _abc.Awaitable[_sessions_pb2.ListAlarmsResponse]]:
+        """Lists the token alerts of all sessions, newest first. A session's alerts of one kind are one alarm."""
 
     @_abc_1.abstractmethod
     def Attach(

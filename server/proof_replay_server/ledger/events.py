@@ -127,6 +127,21 @@ class EventLog:
         newest = f"SELECT seq FROM {_OPENINGS} AND seq < ? ORDER BY seq DESC LIMIT ?"
         return [_event(row) for row in self._select(f"seq IN ({newest}) ORDER BY seq DESC", [before_seq, limit])]
 
+    def imported_openings(self) -> list[Event]:
+        """The first event of each run that was imported, oldest first. Any other run begins with a fact."""
+        first = "SELECT (SELECT min(seq) FROM events WHERE run_id = head.run_id) FROM chain_heads AS head"
+        rows = self._select(f"seq IN ({first} WHERE run_id GLOB 'run_*') AND origin = 'claim' ORDER BY seq", [])
+        return [_event(row) for row in rows]
+
+    def tally(self, event_type: str, field: str) -> list[tuple[Event, int]]:
+        """For each run and each value of a field, the newest fact of this type and how many there are. Oldest first."""
+        groups = """
+            SELECT max(seq) AS newest, count(*) AS count FROM events INDEXED BY facts_by_type
+            WHERE origin = 'fact' AND type = ? GROUP BY run_id, json_extract(data, ?)"""
+        query = f"SELECT {_COLUMNS}, count FROM ({groups}) JOIN events ON seq = newest ORDER BY seq"
+        with self._database.transaction() as db:
+            return [(_event(row[:-1]), row[-1]) for row in db.execute(query, [event_type, f"$.{field}"]).fetchall()]
+
     def newest_run(self, *, open_only: bool) -> str | None:
         """A run is open unless its latest `finish` passed, it is a prompt cycle that has closed, or `gc` took it."""
         query = f"""

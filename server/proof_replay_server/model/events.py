@@ -57,6 +57,7 @@ class EventType(StrEnum):
     TOOL_COMPLETED = "tool.completed"
     TOOL_FAILED = "tool.failed"
     TOOL_ABANDONED = "tool.abandoned"
+    TOOL_ELSEWHERE = "tool.elsewhere"
     NODE_INSPECTED = "node.inspected"
     FILE_CHANGED = "file.changed"
     SKILL_INVOKED = "skill.invoked"

@@ -66,6 +66,21 @@ class ToolUse(Data, frozen=True, kw_only=True):
         return self.first_test.command if self.first_test else self.command[:_LABEL_LENGTH]
 
 
+class CallElsewhere(Data, frozen=True, kw_only=True):
+    """A call that ended in another checkout. That one's ledger has its evidence."""
+
+    workspace: str
+    tool: str
+    action: Action
+    text: str = ""
+    files: tuple[str, ...] = ()
+    is_test: bool = False
+    in_background: bool = False
+    error: str = ""
+    exit_code: int | None = None
+    output_blob: str = ""
+
+
 class TestsCarried(Data, frozen=True, kw_only=True):
     """The test runs of a command that began in an earlier cycle, and ended in this one."""
 
@@ -144,11 +159,31 @@ class StopSeen(Data, frozen=True, kw_only=True):
     known_failures: tuple[str, ...] = ()
 
 
+class NodeChange(Struct, frozen=True, array_like=True):
+    id: str
+    kind: str
+    name: str
+    line: int
+    # added, modified or deleted.
+    change: str
+
+
+class FileChange(Struct, frozen=True, array_like=True):
+    path: str
+    # added, modified, deleted or renamed.
+    change: str
+    old_path: str = ""
+    nodes: tuple[NodeChange, ...] = ()
+    is_verified: bool = False
+
+
 class Delivery(Struct, frozen=True, kw_only=True, rename="camel"):
     diff: str = ""
     delivered: tuple[str, ...] = ()
     verified: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
+    # 0.5.0 stored none.
+    files: tuple[FileChange, ...] = ()
 
 
 class RunVerified(Struct, frozen=True, rename="camel"):

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 PROJECTION_VERSION = 1
+IMPORTED_PROVIDER = "imported"
 
 
 class Tokens(Struct):
@@ -46,6 +47,7 @@ class Workflow(Struct, kw_only=True):
     expected_hooks: list[str] = []
     observed_hooks: list[str] = []
     missing_hooks: list[str] = []
+    token_usage: int = 0
 
 
 class AgentRun(Struct, kw_only=True):
@@ -61,6 +63,7 @@ class AgentRun(Struct, kw_only=True):
     status: str = "active"
     token_usage: int = 0
     reconstructed: bool = False
+    is_request_guessed: bool = False
 
 
 class SkillUse(Struct, kw_only=True):
@@ -95,6 +98,55 @@ class Interaction(Struct, kw_only=True):
     token_attribution: str = "unallocated"
 
 
+class StepTests(Struct):
+    passed: int
+    failed: int
+    skipped: int
+    failed_names: list[str]
+
+
+class Step(Struct, kw_only=True):
+    seq: int
+    agent_run_id: str
+    kind: str
+    status: str
+    text: str
+    started_at: str
+    files: list[str] = []
+    event_seqs: list[int] = []
+    workflow_id: str = ""
+    exit_code: int | None = None
+    tests: StepTests | None = None
+    reverted_files: list[str] = []
+    restored_files: list[str] = []
+    workspace: str = ""
+
+
+class EarlierAgent(Struct, kw_only=True):
+    run_id: str
+    agent_run_id: str
+    description: str
+    steps: int
+
+
+class DeliveredNode(Struct, kw_only=True):
+    id: str
+    kind: str
+    name: str
+    line: int
+    change: str
+    is_verified: bool
+
+
+class DeliveredFile(Struct, kw_only=True):
+    path: str
+    change: str
+    old_path: str
+    nodes: list[DeliveredNode]
+    agent_run_ids: list[str]
+    is_verified: bool
+
+
 class DeliverySnapshot(Struct, kw_only=True):
     captured_at: str
     diff: str
@@ -110,6 +162,7 @@ class DeliverySnapshot(Struct, kw_only=True):
     allocated_tokens: int = 0
     unallocated_tokens: int = 0
     compliance: list[Workflow] = []
+    files: list[DeliveredFile] = []
 
 
 class Baseline(Struct):
@@ -136,6 +189,8 @@ class PromptCycle(Struct, kw_only=True):
     hooks: list[HookUse] = []
     interactions: list[Interaction] = []
     delivery: DeliverySnapshot | None = None
+    steps: list[Step] = []
+    earlier_agents: list[EarlierAgent] = []
 
 
 class Session(Struct, kw_only=True):
@@ -162,3 +217,14 @@ class RunSummary(Struct, kw_only=True):
     is_open: bool
     standing: str
     closed_seq: int
+    session_title: str
+    external_session_id: str = ""
+    ordinal: int = 1
+    is_interrupted: bool = False
+    unsettled_files: int = 0
+
+
+class TokenAlarm(Struct):
+    alert: TokenAlert
+    count: int
+    run: RunSummary

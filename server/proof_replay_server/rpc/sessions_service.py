@@ -1,3 +1,4 @@
+from proof_replay_server.app.history.list_alarms import list_alarms
 from proof_replay_server.app.history.list_runs import list_runs
 from proof_replay_server.app.history.list_sessions import SessionReader, in_brief
 from proof_replay_server.app.hooks.attachment import attach, detach
@@ -23,12 +24,18 @@ class SessionsService(SessionsServicer):
     @rpc
     def GetSession(self, request: pb.GetSessionRequest) -> pb.GetSessionResponse:
         session = self._reader.get(request.session_id)
-        session = in_brief(session, request.brief_for_run_id) if request.brief_for_run_id else session
+        if request.brief_for_run_id:
+            session = in_brief(session, request.brief_for_run_id, with_steps=request.with_steps)
         return pb.GetSessionResponse(session=fields_of(session))
 
     @rpc
     def ListRuns(self, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
-        return pb.ListRunsResponse(runs=fields_of(list_runs(self._ledger, request.before_seq)))
+        runs = list_runs(self._ledger, request.before_seq, request.search, imported=request.imported)
+        return pb.ListRunsResponse(runs=fields_of(runs))
+
+    @rpc
+    def ListAlarms(self, request: pb.ListAlarmsRequest) -> pb.ListAlarmsResponse:
+        return pb.ListAlarmsResponse(alarms=fields_of(list_alarms(self._ledger)))
 
     @rpc
     def Attach(self, request: pb.AttachRequest) -> pb.AttachResponse:

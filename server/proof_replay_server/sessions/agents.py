@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 from proof_replay_server.model.events import Event, EventType
 from proof_replay_server.model.session_events import Spawned
-from proof_replay_server.model.sessions import AgentRun, Interaction, Prompt, PromptCycle
+from proof_replay_server.model.sessions import AgentRun, Interaction, Prompt, PromptCycle, Workflow
 
+IN_PROGRESS = "in_progress"
 _LINKING = (EventType.AGENT_SPAWNED, EventType.TOOL_COMPLETED, EventType.TOOL_FAILED)
 
 
@@ -18,6 +19,26 @@ class Lane:
     prompt: Prompt
     # What it has touched since its tokens were last sampled.
     unsampled: list[Interaction] = field(default_factory=list)
+    # The tasks that it has in progress, oldest first. Those that it began with no work between them are one entry.
+    tasks: list[list[Workflow]] = field(default_factory=list)
+    has_worked_since_task: bool = True
+    # The task that its parent was working on when it asked for this agent.
+    given_task: Workflow | None = None
+
+    @property
+    def task(self) -> Workflow | None:
+        """The one that it began last. None if that could be any of several."""
+        for together in reversed(self.tasks):
+            if in_progress := [task for task in together if task.status == IN_PROGRESS]:
+                return in_progress[0] if len(in_progress) == 1 else None
+        return self.given_task
+
+    def begin_task(self, task: Workflow) -> None:
+        self.tasks = [[own for own in together if own is not task] for together in self.tasks]
+        if self.has_worked_since_task:
+            self.tasks.append([])
+        self.tasks[-1].append(task)
+        self.has_worked_since_task = False
 
     def stop(self, time: str, status: str) -> None:
         self.agent.stopped_at = self.prompt.stopped_at = time
@@ -46,7 +67,7 @@ def new_lane(
     )
     cycle.prompts.append(prompt)
     cycle.agents.append(agent)
-    return Lane(cycle, agent, prompt)
+    return Lane(cycle, agent, prompt, given_task=parent.task if parent else None)
 
 
 class Subagents:
@@ -58,6 +79,9 @@ class Subagents:
         self._child_of = {link.tool_use_id: link.child_id for link in links if link.tool_use_id and link.child_id}
         self._by_call: dict[str, Lane] = {}
         self._by_child: dict[str, Lane] = {}
+
+    def lanes(self) -> list[Lane]:
+        return [*self._by_call.values(), *self._by_child.values()]
 
     def of_call(self, tool_use_id: str) -> Lane | None:
         return self._by_call.get(tool_use_id)
@@ -81,7 +105,15 @@ class Subagents:
         return lane
 
     def _unclaimed(self, spawn: Spawned) -> Lane | None:
-        """Until its call ends, a new subagent is taken for the oldest one that was asked for."""
-        waiting = (lane for lane in self._by_call.values() if lane.agent.status == "active")
-        is_linked = spawn.tool_use_id or spawn.child_id in self._child_of.values()
-        return None if is_linked else next((lane for lane in waiting if not lane.agent.external_agent_id), None)
+        """Until its call ends, a new subagent is taken for the oldest one of its type that was asked for."""
+        if spawn.tool_use_id or spawn.child_id in self._child_of.values():
+            return None
+        waiting = [
+            lane
+            for lane in self._by_call.values()
+            if lane.agent.status == "active" and not lane.agent.external_agent_id
+        ]
+        candidates = [lane for lane in waiting if lane.agent.agent_type == spawn.agent_type] or waiting
+        for lane in candidates:
+            lane.agent.is_request_guessed |= len(candidates) > 1
+        return next(iter(candidates), None)

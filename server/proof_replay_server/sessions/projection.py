@@ -1,6 +1,6 @@
 """A session's events in; the session out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import structs
 
@@ -31,34 +31,44 @@ from proof_replay_server.model.sessions import (
     Tokens,
     Workflow,
 )
-from proof_replay_server.sessions.agents import Lane, Subagents, new_lane
+from proof_replay_server.sessions.agents import IN_PROGRESS, Lane, Subagents, new_lane
 from proof_replay_server.sessions.roles import contract_workflows, settle
+from proof_replay_server.sessions.steps import Steps
 
 _INSPECTIONS = {Action.READ: "read", Action.SEARCH: "search"}
 _ROLES = {"edit": "changed", "execute": "executed"}
 
 
-def project(session_id: str, root: str, events: list[Event], delivery_in: Callable[[str], Delivery]) -> Session:
-    """`events` are the facts of the session and of its runs, oldest first. `delivery_in` takes a blob's hash."""
+def project(
+    session_id: str,
+    root: str,
+    events: list[Event],
+    delivery_in: Callable[[str], Delivery],
+    failed_tests_in: Callable[[str], Sequence[str]],
+) -> Session:
+    """`events` are the facts of the session and of its runs, oldest first. The two functions take a blob's hash."""
     session = Session(id=session_id, repository_root=root, started_at=events[0].timestamp, tokens=Tokens())
-    projector = _Projector(session, Subagents(events))
+    steps = Steps(failed_tests_in)
+    projector = _Projector(session, Subagents(events), steps)
     for event in events:
         projector.apply(event)
     # Last, since tokens and a subagent's work may arrive after their cycle has closed.
     for cycle in session.cycles:
-        if blob := projector.delivery_blobs.get(cycle.id):
-            settle(cycle, delivery_in(blob), cycle.stopped_at or "")
+        cycle.earlier_agents = steps.earlier_agents(cycle)
+        if closing := projector.closings.get(cycle.id):
+            settle(cycle, delivery_in(closing.data(CycleClosed).delivery_blob), closing)
     return session
 
 
 class _Projector:
-    def __init__(self, session: Session, subagents: Subagents) -> None:
+    def __init__(self, session: Session, subagents: Subagents, steps: Steps) -> None:
         self._session = session
         self._subagents = subagents
+        self._steps = steps
         self._mains: dict[str, Lane] = {}
         self._tasks: dict[str, Workflow] = {}
         self._model: str | None = None
-        self.delivery_blobs: dict[str, str] = {}
+        self.closings: dict[str, Event] = {}
 
     def apply(self, event: Event) -> None:
         session = self._session
@@ -72,6 +82,7 @@ class _Projector:
         elif event.type in (EventType.SESSION_ENDED, EventType.SESSION_DETACHED):
             session.status = "completed" if event.type == EventType.SESSION_ENDED else "detached"
             session.ended_at = event.timestamp
+            self._end_work(event)
         elif main := self._mains.get(event.run_id):
             data = event.data(Data)
             lane = self._subagents.of_child(data.agent_id, main, event) if data.agent_id else main
@@ -85,8 +96,17 @@ class _Projector:
                         evidence_event_id=event.id,
                     )
                 )
+            lane = self._steps.caller_of(event) or lane
+            self._steps.apply(event, lane)
             self._apply_activity(event, lane)
             self._apply_ending(event, main)
+
+    def _end_work(self, event: Event) -> None:
+        """No hook will tell how the work that is still going on ends."""
+        self._steps.abandon_all()
+        for lane in self._subagents.lanes():
+            if lane.agent.status == "active":
+                lane.stop(event.timestamp, "interrupted")
 
     def _open_cycle(self, event: Event) -> None:
         session, started = self._session, event.data(RunStarted)
@@ -139,20 +159,11 @@ class _Projector:
                     if event.type != EventType.TOOL_COMPLETED and not asked_for.agent.external_agent_id:
                         asked_for.stop(event.timestamp, "failed")
             case EventType.WORKFLOW_TASK_CREATED | EventType.WORKFLOW_TASK_UPDATED | EventType.WORKFLOW_TASK_STOPPED:
-                self._note_task(event, lane.cycle)
+                self._note_task(event, lane)
             case EventType.USAGE_SAMPLED:
                 self._allocate(event.data(UsageSampled), lane)
             case EventType.USAGE_ALERT:
-                alert = event.data(UsageAlert)
-                self._session.alerts.append(
-                    TokenAlert(
-                        event_id=event.id,
-                        kind=alert.kind,
-                        tokens=alert.tokens,
-                        threshold=alert.threshold,
-                        raised_at=event.timestamp,
-                    )
-                )
+                self._session.alerts.append(alert_of(event))
 
     def _apply_ending(self, event: Event, main: Lane) -> None:
         cycle = main.cycle
@@ -167,19 +178,23 @@ class _Projector:
             closed = event.data(CycleClosed)
             cycle.status, cycle.stopped_at = "completed" if closed.is_settled else "interrupted", event.timestamp
             main.stop(event.timestamp, cycle.status)
-            self.delivery_blobs[cycle.id] = closed.delivery_blob
+            self.closings[cycle.id] = event
             if is_manual_end:
                 self._session.status, self._session.ended_at = "completed", event.timestamp
 
-    def _note_task(self, event: Event, cycle: PromptCycle) -> None:
+    def _note_task(self, event: Event, lane: Lane) -> None:
         noted = event.data(TaskNoted)
         if noted.task_id not in self._tasks:
             self._tasks[noted.task_id] = Workflow(id=noted.task_id, kind="task", name="", started_at=event.timestamp)
-            cycle.workflows.append(self._tasks[noted.task_id])
         task = self._tasks[noted.task_id]
+        if not any(own is task for own in lane.cycle.workflows):
+            lane.cycle.workflows.append(task)
         task.name = noted.summary or task.name
         task.status = "stopped" if event.type == EventType.WORKFLOW_TASK_STOPPED else noted.task_status or task.status
         task.stopped_at = event.timestamp if task.status in ("stopped", "completed", "deleted") else None
+        if noted.task_status == IN_PROGRESS:
+            lane.begin_task(task)
+        self._steps.note_task(lane, task)
 
     def _allocate(self, sample: UsageSampled, lane: Lane) -> None:
         total = sample.increase.total
@@ -190,10 +205,19 @@ class _Projector:
         if sample.is_backlog and lane.agent.agent_type == "main":
             return
         lane.agent.token_usage += total
+        if task := lane.task:
+            task.token_usage += total
         for index, entry in enumerate([] if sample.is_backlog else lane.unsampled):
             share, rest = divmod(total, len(lane.unsampled))
             entry.tokens, entry.token_attribution = share + (index < rest), "allocated"
         lane.unsampled = []
+
+
+def alert_of(event: Event) -> TokenAlert:
+    alert = event.data(UsageAlert)
+    return TokenAlert(
+        event_id=event.id, kind=alert.kind, tokens=alert.tokens, threshold=alert.threshold, raised_at=event.timestamp
+    )
 
 
 def _interact(event: Event, lane: Lane, operation: str, reason: str) -> None:

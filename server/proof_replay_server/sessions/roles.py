@@ -1,8 +1,11 @@
 """What a cycle comes to once it has closed: the roles of its nodes, and how it met its workflow contracts."""
 
 from proof_replay_server.model.config import WorkflowContract
+from proof_replay_server.model.events import Event
 from proof_replay_server.model.session_events import Delivery
 from proof_replay_server.model.sessions import DeliverySnapshot, PromptCycle, Workflow
+from proof_replay_server.sessions.delivered import delivered_files
+from proof_replay_server.sessions.reverts import mark_undelivered
 
 
 def contract_workflows(contracts: tuple[WorkflowContract, ...], cycle: PromptCycle) -> list[Workflow]:
@@ -20,14 +23,17 @@ def contract_workflows(contracts: tuple[WorkflowContract, ...], cycle: PromptCyc
     ]
 
 
-def settle(cycle: PromptCycle, delivery: Delivery, time: str) -> None:
+def settle(cycle: PromptCycle, delivery: Delivery, closing: Event) -> None:
     def nodes(*operations: str) -> list[str]:
         return list(dict.fromkeys(entry.node_id for entry in cycle.interactions if entry.operation in operations))
 
     touched, changed = nodes("read", "search", "reference"), nodes("edit")
-    on_the_path = {*delivery.delivered, *delivery.references}
-    reverted = [node for node in changed if node not in delivery.delivered]
-    unrelated = [node for node in touched if node not in on_the_path and node not in reverted]
+    time, delivered = closing.timestamp, set(delivery.delivered)
+    # What a subagent edits after the cycle has closed is delivered by a later one.
+    edited_in_time = {e.node_id for e in cycle.interactions if e.operation == "edit" and e.observed_at <= time}
+    reverted = [node for node in changed if node in edited_in_time and node not in delivered]
+    on_the_path = {*delivered, *delivery.references, *changed}
+    unrelated = [node for node in touched if node not in on_the_path]
     # Later entries win.
     roles = {
         **dict.fromkeys(unrelated, "unrelated-touch"),
@@ -40,10 +46,12 @@ def settle(cycle: PromptCycle, delivery: Delivery, time: str) -> None:
         entry.role = roles.get(entry.node_id, entry.role)
     for prompt in cycle.prompts:
         own = (e.node_id for e in cycle.interactions if e.operation == "edit" and e.prompt_id == prompt.id)
-        prompt.delivered_node_ids = [node for node in dict.fromkeys(own) if node in delivery.delivered]
+        prompt.delivered_node_ids = [node for node in dict.fromkeys(own) if node in delivered]
     contracts = [workflow for workflow in cycle.workflows if workflow.kind == "contract"]
     for workflow in contracts:
         _judge_contract(workflow, cycle, time)
+    edits = [step for step in cycle.steps if step.kind == "edit" and not step.workspace and step.seq < closing.seq]
+    mark_undelivered(edits, delivery)
     allocated = sum(entry.tokens for entry in cycle.interactions)
     cycle.delivery = DeliverySnapshot(
         captured_at=time,
@@ -60,6 +68,7 @@ def settle(cycle: PromptCycle, delivery: Delivery, time: str) -> None:
         allocated_tokens=allocated,
         unallocated_tokens=cycle.tokens.total_tokens - allocated,
         compliance=contracts,
+        files=delivered_files(delivery, edits),
     )
 
 

@@ -1,32 +1,23 @@
 // One stream for all tabs, since a browser allows only six connections to a host. The tab that holds a lock reads it,
 // and passes on what it hears. When that tab closes, the next one gets the lock.
 
-export interface RaisedAlert {
-  eventId: string;
-  kind: string;
-  tokens: number | bigint;
-  threshold: number | bigint;
-}
-
 /** Whether what the page shows is current, or else why not. */
 export type Contact = "live" | "serve-stopped" | "serve-silent" | "daemon-stopped" | "daemon-silent" | "token-refused";
-export type Part = "events" | "runs" | "session" | "verdict" | "graph";
+export type Part = "events" | "runs" | "session" | "verdict" | "graph" | "alerts";
 
 export interface News {
   contact: Contact;
   /** What should be loaded again. */
   changed?: Part[];
-  alert?: RaisedAlert;
 }
 
 interface Heard {
-  id: string;
   type: string;
   origin: string;
-  data: RaisedAlert & { command?: string };
+  data: { command?: string };
 }
 
-export const PARTS: Part[] = ["events", "runs", "session", "verdict", "graph"];
+export const PARTS: Part[] = ["events", "runs", "session", "verdict", "graph", "alerts"];
 const NAME = "proof-replay-stream";
 const RETRY_MILLISECONDS = 1000;
 const DAEMON: Record<string, Contact> = { answers: "live", stopped: "daemon-stopped", silent: "daemon-silent" };
@@ -36,16 +27,16 @@ const AFFECTS: Record<Part, RegExp> = {
   session: /^(task|cycle|agent|session|usage|workflow|skill)\./,
   verdict: /^((task|run|cycle|file|trial|challenge|exception|stop)\.|test\.(completed|carried)|agent\.stopped)/,
   graph: /^test\.completed/,
+  alerts: /^usage\.alert/,
 };
 
-function newsOf({ id, type, origin, data }: Heard): News {
+function newsOf({ type, origin, data }: Heard): News {
   const isFact = origin === "fact";
   // A command may be a check, which the verdict counts. Any other call is not worth a new verdict.
   const hasCommandEnded = isFact && /^tool\.(completed|failed)/.test(type) && Boolean(data.command);
   return {
     contact: "live",
     changed: PARTS.filter((part) => AFFECTS[part].test(type) || (part === "verdict" && hasCommandEnded)),
-    alert: isFact && type === "usage.alert" ? { ...data, eventId: id } : undefined,
   };
 }
 

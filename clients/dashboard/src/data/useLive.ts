@@ -1,19 +1,16 @@
 import { useSyncExternalStore } from "react";
 import { followStream, PARTS } from "./stream";
-import type { Contact, News, Part, RaisedAlert } from "./stream";
-
-export type { RaisedAlert };
+import type { Contact, News, Part } from "./stream";
 
 /** Each number is a revision: it goes up when that part of the data should be loaded again. */
 export interface Live extends Record<Part, number> {
   contact: Contact;
-  alerts: RaisedAlert[];
 }
 
 // The gateway sends something at least every 4.5 s.
 const SILENCE_MILLISECONDS = 6000;
 
-let live: Live = { contact: "live", events: 0, runs: 0, session: 0, verdict: 0, graph: 0, alerts: [] };
+let live: Live = { contact: "live", events: 0, runs: 0, session: 0, verdict: 0, graph: 0, alerts: 0 };
 let watchdog: number | undefined;
 const listeners = new Set<() => void>();
 
@@ -22,13 +19,13 @@ function watch() {
   watchdog = setTimeout(() => live.contact === "live" && hear({ contact: "serve-silent" }), SILENCE_MILLISECONDS);
 }
 
-function hear({ contact, changed = [], alert }: News) {
+function hear({ contact, changed = [] }: News) {
   watch();
   if (contact === live.contact && !changed.length) return;
   // Anything may have happened while the page was out of touch.
   const parts = contact === "live" && live.contact !== "live" ? PARTS : changed;
   const revisions = Object.fromEntries(parts.map((part) => [part, live[part] + 1]));
-  live = { ...live, ...revisions, contact, alerts: alert ? [...live.alerts, alert] : live.alerts };
+  live = { ...live, ...revisions, contact };
   for (const listener of listeners) listener();
 }
 

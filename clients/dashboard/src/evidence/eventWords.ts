@@ -95,6 +95,8 @@ function titleOf({ event: { type, status, origin }, summary, facts }: Entry): Ti
       return [CALLS[facts.action ?? ""] ?? `Used ${facts.tool}`];
     case "tool.failed":
       return [facts.command ? "Command failed" : `${facts.tool} failed`, "bad"];
+    case "tool.elsewhere":
+      return hasFailed ? ["Failed in another checkout", "bad"] : ["In another checkout"];
     case "trial.completed":
       return TRIALS[/^[\w-]*/.exec(summary)?.[0] ?? ""]?.[hasFailed ? 0 : 1] ?? ["Trial ended"];
     case "challenge.completed":

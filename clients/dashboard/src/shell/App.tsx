@@ -1,48 +1,32 @@
-import { lazy, Suspense, useMemo, useState } from "react";
+import { lazy, Suspense, useMemo } from "react";
 import { call, Sessions } from "../data/api";
-import type { RunSummary } from "../data/api";
 import { useEvents } from "../data/events";
 import { linkTo, usePlace, useRunInAddress } from "../data/place";
 import { useLive } from "../data/useLive";
 import { useLiveQuery } from "../data/useLiveQuery";
 import { useReview } from "../data/useReview";
 import { EvidenceView } from "../evidence/EvidenceView";
+import { findRun } from "../history/runs";
+import { Sidebar } from "../history/Sidebar";
+import { TokenAlerts } from "../history/TokenAlerts";
+import { Welcome } from "../history/Welcome";
 import { Boundary } from "./Boundary";
 import { Header } from "./Header";
 import { Empty, Waiting } from "./parts";
 import { LinkableFiles } from "./places";
-import { Sidebar } from "./Sidebar";
-import { TokenAlerts } from "./TokenAlerts";
 
 // The canvases are most of the code, and the first view needs none of it.
 const MentalModel = lazy(() => import("../views/MentalModel"));
-const Scenario = lazy(() => import("../views/Scenario"));
+const Scenario = lazy(() => import("../history/Scenario"));
 const Routes = lazy(() => import("../views/Routes"));
 
 const VIEWS = { evidence: "Evidence", model: "Mental model", scenario: "Live scenario", routes: "Routes" };
-const RUNS_PER_PAGE = 50;
-
-async function loadRuns(pages: number, wanted?: string) {
-  const runs: RunSummary[] = [];
-  for (let page = 0; page < pages || (wanted && !runs.some((run) => run.runId === wanted)); page++) {
-    const found = (await call(Sessions.method.listRuns, { beforeSeq: runs.at(-1)?.seq })).runs;
-    runs.push(...found);
-    if (found.length < RUNS_PER_PAGE) return { runs, hasMore: false };
-  }
-  return { runs, hasMore: true };
-}
 
 export function App() {
   const place = usePlace();
   const live = useLive();
-  const [pages, setPages] = useState(1);
-  const listed = useLiveQuery({
-    key: ["runs"],
-    revision: `${live.runs} ${pages} ${place.run}`,
-    load: () => loadRuns(pages, place.run),
-  });
-  const runs = listed.data?.runs ?? [];
-  const run = place.run ? runs.find((own) => own.runId === place.run) : runs[0];
+  const found = useLiveQuery({ key: ["run"], revision: `${live.runs} ${place.run}`, load: () => findRun(place.run) });
+  const run = !place.run || found.data?.run?.runId === place.run ? found.data?.run : undefined;
   const runId = run?.runId;
   useRunInAddress(runId);
 
@@ -69,23 +53,13 @@ export function App() {
   }).data;
   const cycle = session?.cycles[0];
 
-  const view =
-    place.view && Object.hasOwn(VIEWS, place.view) ? place.view : runs.length || !listed.data ? "evidence" : "model";
+  const view = place.view && Object.hasOwn(VIEWS, place.view) ? place.view : "evidence";
   function body() {
     if (view === "model") return <MentalModel revision={live.graph} report={report} />;
     if (view === "routes") return <Routes revision={live.graph} report={report} />;
-    if (!listed.data) return <Waiting query={listed} />;
-    if (!run) {
-      return (
-        <Empty title={place.run ? "There is no such run" : "No run yet"}>
-          Open one with <code>proof-replay start --prompt "the task"</code>, or run{" "}
-          <code>proof-replay claude install</code> and prompt your agent.
-        </Empty>
-      );
-    }
-    if (view === "scenario") {
-      return cycle ? <Scenario key={runId} cycle={cycle} entries={entries} report={report} /> : <Waiting query={{}} />;
-    }
+    if (!found.data || (!run && place.run && found.isOutdated)) return <Waiting query={found} />;
+    if (!run) return place.run ? <Empty title="There is no such run" /> : <Welcome />;
+    if (view === "scenario") return <Scenario key={runId} run={run} revision={live.events} />;
     return review ? <EvidenceView key={runId} review={review} entries={entries} /> : <Waiting query={reviewed} />;
   }
 
@@ -93,14 +67,9 @@ export function App() {
     <LinkableFiles value={linkable}>
       <div className="app">
         <Header run={run} reviewed={reviewed} tokens={session?.tokens}>
-          <TokenAlerts alerts={[...(session?.alerts ?? []), ...live.alerts]} />
+          <TokenAlerts revision={live.alerts} />
         </Header>
-        <Sidebar
-          runs={runs}
-          run={run}
-          cycle={cycle}
-          onMore={listed.data?.hasMore ? () => setPages(pages + 1) : undefined}
-        />
+        <Sidebar run={run} cycle={cycle} revision={live.runs} />
         <main>
           <nav className="tabs" aria-label="Views">
             {Object.entries(VIEWS).map(([id, title]) => (

@@ -46,8 +46,8 @@ export function Headline({ verdict }: { verdict: Verdict }) {
   );
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count: number | bigint, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString("en")} ${Number(count) === 1 ? noun : plural}`;
 }
 
 /** What a reader should look at even if the change passes. */

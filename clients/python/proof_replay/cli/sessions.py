@@ -10,7 +10,7 @@ from proof_replay.workspace import Workspace
 @click.command()
 @root_option
 def sessions(root: str | None) -> None:
-    """Print every session as JSON, oldest first."""
+    """Print every session as JSON, oldest first, with imported history."""
     click.echo(to_json(list(Workspace(root).sessions())))
 
 

@@ -38,7 +38,7 @@ _READ_ONLY = {
     ),
     "Ledger": ("GetOutput", "ListEvents"),
     "Proof": ("GetFileText", "GetReport", "GetReview"),
-    "Sessions": ("GetSession", "ListRuns"),
+    "Sessions": ("GetSession", "ListAlarms", "ListRuns"),
 }
 _MOST_REQUEST_BYTES = 1024 * 1024
 _STATUS_CODES = {"bad-input": 400, "not-found": 404, "daemon-unavailable": 503}

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from proof_replay_server.agents.adapters import read_event, reply_text
 from proof_replay_server.agents.payload import Payload
 from proof_replay_server.agents.subagent_sessions import SubagentSessions
+from proof_replay_server.app.hooks.calls_elsewhere import note_call_elsewhere
 from proof_replay_server.app.hooks.journal import Journal, Journals
 from proof_replay_server.app.hooks.relay import Relay
 from proof_replay_server.app.hooks.routing import Router
@@ -145,6 +146,8 @@ class HookHandler:
                     relay = replace(relay, prompt=_note_departure(journal, relay))
                 if root in roots:
                     relay = relay.with_reply(root, self._apply(journal, call, event, notes))
+                elif event.moment is Moment.TOOL_END:
+                    note_call_elsewhere(journal, event, roots[0], _key_of(call, event))
             if event.moment is Moment.STOP and not (call.is_redirected or is_late):
                 relay = relay.with_reply(root, warning_of_removed_workspaces(notes, edited_here))
         except Busy:
@@ -156,8 +159,7 @@ class HookHandler:
         return _answer(event, relay)._replace(is_unstored=is_unstored)
 
     def _apply(self, journal: Journal, call: HookCall, event: HookEvent, notes: EditNotes) -> HookReply:
-        delivery = event.fingerprint or call.id[:64]
-        key = f"hook_{delivery}" if delivery else ""
+        key = _key_of(call, event)
         if key and journal.ledger.events.get(FACT_ID_PREFIX + key):
             return HookReply()
         is_unknown = journal.session.started is None
@@ -170,6 +172,12 @@ class HookHandler:
         if not call.is_redirected and event.moment is not Moment.TOOL_START:
             self._sampler.sample_soon(journal.session.id, event)
         return warning_of_a_clean(event) if is_unknown and reply == HookReply() else reply
+
+
+def _key_of(call: HookCall, event: HookEvent) -> str:
+    """The same for each delivery of a hook call. Empty if nothing identifies it."""
+    delivery = event.fingerprint or call.id[:64]
+    return f"hook_{delivery}" if delivery else ""
 
 
 def _note_departure(journal: Journal, relay: Relay) -> str:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from proof_replay_server.app.runs.comparison import Comparison
-from proof_replay_server.app.runs.edited_nodes import describe_edits
+from proof_replay_server.app.runs.edited_nodes import describe_edits, file_changes
 from proof_replay_server.app.state.ledger import Ledger
 from proof_replay_server.graph.node_ids import file_node_id
 from proof_replay_server.model.events import EventType, TestCompleted
@@ -38,6 +40,7 @@ def store_delivery(ledger: Ledger, comparison: Comparison | None, edits: Sequenc
                 if execution.file in current and execution.node_id in delivered:
                     verified.append(execution.node_id)
                     neighbours += filter(None, execution.test_files)
+    ran = set(verified)
     references = (node for node in (*edited.parents, *map(file_node_id, neighbours)) if node not in delivered)
     return ledger.blobs.put_value(
         Delivery(
@@ -45,5 +48,9 @@ def store_delivery(ledger: Ledger, comparison: Comparison | None, edits: Sequenc
             delivered=tuple(edited.nodes),
             verified=tuple(dict.fromkeys(verified)),
             references=tuple(dict.fromkeys(references)),
+            files=tuple(
+                replace(file, is_verified=file_node_id(file.path) in ran)
+                for file in file_changes(comparison.index, edits, delivered)
+            ),
         )
     )

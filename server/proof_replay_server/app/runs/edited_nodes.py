@@ -1,6 +1,6 @@
 """The diff of some edits, and the nodes that they fall in."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from proof_replay_hook.masking import holds_secrets
@@ -9,7 +9,8 @@ from proof_replay_server.changes.sources import Sources
 from proof_replay_server.graph.index import Index
 from proof_replay_server.graph.node_ids import file_node_id
 from proof_replay_server.model.diffs import LineDiff
-from proof_replay_server.model.session_events import FileEdit
+from proof_replay_server.model.outline import CodeNode
+from proof_replay_server.model.session_events import FileChange, FileEdit, NodeChange
 
 # Past this many files, only their names are kept.
 _MOST_FILES = 100
@@ -46,3 +47,34 @@ def describe_edits(sources: Sources, index: Index, edits: Sequence[FileEdit], di
     nodes = list(dict.fromkeys(nodes))
     bounded = diff if len(diff) <= diff_length else diff[:diff_length] + CUT_MARK
     return Edited(bounded, nodes, [node for node in dict.fromkeys(parents) if node not in nodes])
+
+
+def file_changes(index: Index, edits: Sequence[FileEdit], edited_nodes: Container[str]) -> tuple[FileChange, ...]:
+    """Names what the edits changed, since the graph knows a node only for as long as it stays as it is."""
+    deleted = {edit.before: edit.path for edit in edits if not edit.after}
+    moves = {e.path: deleted.pop(e.after) for e in edits if not e.before and e.after in deleted}
+    moved = set(moves.values())
+    changes = []
+    for number, edit in enumerate(edits):
+        if edit.path in moves:
+            changes.append(FileChange(edit.path, "renamed", moves[edit.path]))
+        elif edit.path not in moved:
+            change = "modified" if edit.before and edit.after else "added" if edit.after else "deleted"
+            nodes = _node_changes(index, edit, edited_nodes) if number < _MOST_FILES else ()
+            changes.append(FileChange(edit.path, change, nodes=nodes))
+    return tuple(changes)
+
+
+def _node_changes(index: Index, edit: FileEdit, edited_nodes: Container[str]) -> tuple[NodeChange, ...]:
+    old, new = (
+        {node.id: node for node in index.outline_in(edit.path, {edit.path: digest} if digest else {}).nodes}
+        for digest in (edit.before, edit.after)
+    )
+
+    def changed(node: CodeNode, change: str) -> NodeChange:
+        return NodeChange(node.id, node.kind, node.qualified_name or node.label, node.line, change)
+
+    return (
+        *(changed(node, "modified" if node.id in old else "added") for node in new.values() if node.id in edited_nodes),
+        *(changed(node, "deleted") for node in old.values() if node.id not in new),
+    )
