@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from support.agent import Agent
+
 NPM_LEDGER = Path(__file__).with_name("samples") / "npm-tool"
 LINES = (NPM_LEDGER / "events.ndjson").read_bytes()
 PROVEN_THERE = "run_20261225155821_d2b15c"
@@ -54,6 +56,32 @@ def test_an_export_is_only_claims_elsewhere_and_nothing_new_at_home(fixed, new_p
     assert imported(other, "export.ndjson")["added"] == len(events)
     assert events_in(other.cli("export").stdout) == events
     assert "imported history" in other.cli("status", "--run", run_id, expect=1).stderr
+
+
+def test_an_export_ties_events_to_prompts_agents_workflows_and_parents_and_an_import_keeps_that(installed, new_project):
+    installed.write({".proof-replay/config.json": {"workflowContracts": [{"id": "fixes", "name": "Fixes"}]}})
+    agent = Agent(installed).begin()
+    agent.use("TaskCreate", response={"task": {"id": "7"}}, subject="Read up")
+    agent.start_call("Agent", description="Read", prompt="Read the fee", subagent_type="reader")
+    agent.fields = {"agent_id": "helper", "agent_type": "reader"}
+    agent.hook("SubagentStart")
+    agent.read("README.md")
+    export = installed.cli("export").stdout
+    events = [event for event in events_in(export) if event["cycleId"]]
+    main, helper = agent.session()["cycles"][0]["agents"]
+    for event in events:
+        own = helper if event["data"].get("agentId") == "helper" else main
+        assert (event["agentRunId"], event["promptId"]) == (own["id"], own["parentPromptId"])
+        assert event["workflowRunId"] == ("7" if event["type"] == "workflow.task.created" else "fixes")
+    last = {event["type"]: event for event in events}
+    spawning = next(event for event in events if event["type"] == "agent.spawned")
+    assert last["tool.completed"]["agentRunId"] == helper["id"]
+    assert last["tool.completed"]["parentEventId"] == last["tool.prepared"]["id"]
+    assert last["tool.prepared"]["parentEventId"] == spawning["id"]
+
+    other = new_project("other").write({"export.ndjson": export.encode()})
+    imported(other, "export.ndjson")
+    assert events_in(other.cli("export").stdout) == events_in(export)
 
 
 def test_a_bom_crlf_version_1_and_bad_lines(project):

@@ -1,19 +1,20 @@
 """Exports and imports the ledger as NDJSON, in the event schema of the earlier npm package."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from proof_replay.connection import call
 from proof_replay.errors import ProofReplayError
+from proof_replay.event_links import LINKS, EventLinks
 from proof_replay.roots import STATE_FOLDER
+from proof_replay.session_types import Session
 from proof_replay.types import Event, Imported
 from proof_replay_stubs.ledger_pb2 import ImportEventsRequest
 from proof_replay_stubs.ledger_pb2_grpc import LedgerStub
 
 NPM_LEDGER = "events.ndjson"
 
-_LINKS = ("sessionId", "cycleId", "promptId", "workflowRunId", "agentRunId", "parentEventId")
 _IMPORTED = "imported_"
 # An event's data is limited to 1 MiB, but JSON escapes can make its line longer.
 _MOST_LINE_BYTES = 4 * 1024 * 1024
@@ -21,22 +22,20 @@ _BATCH_BYTES = 256 * 1024
 _MOST_WARNINGS = 20
 
 
-def exported(events: Iterable[Event]) -> Iterator[dict[str, Any]]:
-    links_of: dict[str, dict[str, str]] = {}
+def exported(events: Iterable[Event], read_session: Callable[[str], Session]) -> Iterator[dict[str, Any]]:
+    linker = EventLinks(read_session)
     for event in events:
-        if event.type == "task.started" and event.origin == "fact":
-            session = (event.data.get("cycle") or {}).get("sessionId") or event.run_id.replace("run_", "session_", 1)
-            links_of[event.run_id] = {"sessionId": session, "cycleId": event.run_id.replace("run_", "cycle_", 1)}
-        links, event_id = links_of.get(event.run_id, {"sessionId": event.run_id}), event.id
-        if event_id.startswith(_IMPORTED) and isinstance(event.data.get("imported"), dict):
-            links, event_id = event.data.pop("imported"), event_id.removeprefix(_IMPORTED)
+        if event.id.startswith(_IMPORTED) and isinstance(event.data.get("imported"), dict):
+            links, event_id = event.data.pop("imported"), event.id.removeprefix(_IMPORTED)
+        else:
+            links, event_id = linker.of(event), event.id
         yield {
             "schemaVersion": 2,
             "id": event_id,
             "seq": event.seq,
             "timestamp": event.timestamp,
             "runId": event.run_id,
-            **{name: links.get(name) for name in _LINKS},
+            **{name: links.get(name) for name in LINKS},
             "type": event.type,
             "status": event.status,
             "nodeIds": event.node_ids,

@@ -195,7 +195,7 @@ class Workspace:
 
     def export_history(self) -> Iterator[dict[str, Any]]:
         """Every event, in the npm tool's schema."""
-        return exported(self.events(all_runs=True))
+        return exported(self.events(all_runs=True), self.session)
 
     def import_history(self, path: str | Path) -> Imported:
         """`path` is a file that `export` wrote, or the npm tool's .proof-replay folder."""
