@@ -92,6 +92,7 @@ class TokenSampler:
         messages = {f"{started.provider}:{message_id}": usage for message_id, usage in excerpt.usage.items()}
         with (
             self._journals.open(session_id) as journal,
+            self._journals.sessions.until_committed(session_id),
             self._usage.counting(str(path), lines.offset, messages) as increase,
         ):
             _record_spawns(journal, excerpt, is_backlog)

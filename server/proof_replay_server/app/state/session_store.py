@@ -46,6 +46,15 @@ class SessionStore:
         for event in self._events.append(*events):
             state.apply(event)
 
+    @contextmanager
+    def until_committed(self, session_id: str) -> Iterator[None]:
+        """Put this around a transaction that holds an `append`. If that is rolled back, the state is read anew."""
+        try:
+            yield
+        except BaseException:
+            self.forget(session_id)
+            raise
+
     def forget(self, session_id: str) -> None:
         """Call this after storing a session's events without `append`, while holding its lock."""
         with self._kept_lock:
