@@ -1,5 +1,4 @@
 import json
-import sqlite3
 
 import pytest
 
@@ -11,6 +10,12 @@ from support.rules.world import World
 
 pytestmark = pytest.mark.unit
 
+# A deferred constraint lets every statement pass and then fails the commit, as a full disk does.
+FAIL_AT_COMMIT = (
+    "CREATE TEMP TABLE orphans (id PRIMARY KEY, parent REFERENCES orphans DEFERRABLE INITIALLY DEFERRED)",
+    "CREATE TEMP TRIGGER orphaning AFTER INSERT ON transcripts BEGIN INSERT INTO orphans VALUES (1, 2); END",
+)
+
 
 def test_a_sample_whose_commit_fails_is_counted_once_and_still_raises_its_alert(tmp_path):
     transcript, session_id = tmp_path / "main.jsonl", session_id_of(ADAPTER.name, "one")
@@ -19,17 +24,12 @@ def test_a_sample_whose_commit_fails_is_counted_once_and_still_raises_its_alert(
         world.session.hook("SessionStart", source="startup", transcript_path=str(transcript))
         world.session.hook("UserPromptSubmit", prompt="Fix the fee")
         with world.parts.ledger.database.transaction() as db:
-            connection = db.conn
-        changes = connection.total_changes
-
-        def refuse_commit(action, word, *_):
-            is_refused = (action, word) == (sqlite3.SQLITE_TRANSACTION, "COMMIT") and connection.total_changes > changes
-            return sqlite3.SQLITE_DENY if is_refused else sqlite3.SQLITE_OK
-
-        connection.set_authorizer(refuse_commit)
-        with pytest.raises(ProofReplayError, match="not authorized"):
+            for statement in FAIL_AT_COMMIT:
+                db.execute(statement)
+        with pytest.raises(ProofReplayError, match="FOREIGN KEY"):
             world.parts.sampler.sample(session_id)
-        connection.set_authorizer(None)
+        with world.parts.ledger.database.transaction() as db:
+            db.execute("DROP TRIGGER orphaning")
         world.parts.sampler.sample(session_id)
         with world.parts.journals.open(session_id) as journal:
             assert journal.session.tokens == 300_000

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 _POLL_SECONDS = 0.02
 # After a daemon has failed to start, hooks do not try to start another for this long, so the agent is not slowed.
@@ -13,19 +14,21 @@ _REST_SECONDS = 30
 _MOST_SPOOLED = 10_000
 
 
-def start_and_retry(root: bytes, send: Callable[[], bytes], deadline: float) -> bytes | None:
+def start_and_retry(root: bytes, send: Callable[[], bytes], deadline: float, patience: float) -> bytes | None:
+    """`patience`, unless it is 0, limits the wait for a daemon that holds the lock already, and may be frozen."""
+    give_up_at = time.monotonic() + patience if patience else deadline
     state = os.path.join(root, b".proof-replay")
     failure_mark = os.path.join(state, b"daemon.failed")
     if os.path.exists(failure_mark) and 0 <= time.time() - os.path.getmtime(failure_mark) < _REST_SECONDS:
         return None
     daemon = None
-    while time.monotonic() < deadline:
+    while time.monotonic() < (deadline if daemon else min(deadline, give_up_at)):
         is_serving = _is_locked(os.path.join(state, b"daemon.lock"))
         if not is_serving and daemon is None:
             daemon = _launch(root)
         elif not is_serving and daemon and daemon.poll() is not None:
             os.makedirs(state, mode=0o700, exist_ok=True)
-            open(failure_mark, "wb").close()
+            leave_mark(failure_mark)
             return None
         try:
             return send()
@@ -34,6 +37,16 @@ def start_and_retry(root: bytes, send: Callable[[], bytes], deadline: float) -> 
         except OSError:
             time.sleep(_POLL_SECONDS)
     return None
+
+
+def leave_mark(path: bytes) -> None:
+    with suppress(OSError):
+        open(path, "wb").close()
+
+
+def remove_mark(path: bytes) -> None:
+    with suppress(OSError):
+        os.unlink(path)
 
 
 def spool(root: bytes, call_id: bytes, agent: bytes, payload: bytes) -> None:

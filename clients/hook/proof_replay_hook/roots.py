@@ -24,6 +24,17 @@ def workspace_root(start: bytes) -> bytes | None:
     return None
 
 
+def is_same_folder(one: bytes, other: bytes) -> bool:
+    """A folder has many spellings where names ignore case, as on macOS, so devices and inodes are compared."""
+    if one == other:
+        return True
+    try:
+        first, second = posix.stat(one), posix.stat(other)
+    except (OSError, ValueError):
+        return False
+    return (first.st_dev, first.st_ino) == (second.st_dev, second.st_ino)
+
+
 def _exists(path: bytes) -> bool:
     return posix.access(path, posix.F_OK)
 
@@ -41,14 +52,12 @@ def _is_repository(folder: bytes) -> bool:
 def _is_home(folder: bytes) -> bool:
     """A repository or package.json in the home folder holds the user's dotfiles or tools, and is not a project."""
     try:
-        # Inodes are compared because HOME may be a path through a symbolic link.
-        status, home = posix.stat(folder + b"/"), posix.stat(posix.environ.get(b"HOME") or _home_of_account())
-    except (OSError, KeyError):
+        return is_same_folder(folder + b"/", posix.environ.get(b"HOME") or _home_of_account())
+    except KeyError:
         return False
-    return (status.st_dev, status.st_ino) == (home.st_dev, home.st_ino)
 
 
-def _home_of_account() -> str:
+def _home_of_account() -> bytes:
     import pwd
 
-    return pwd.getpwuid(posix.getuid()).pw_dir
+    return pwd.getpwuid(posix.getuid()).pw_dir.encode(errors="surrogateescape")

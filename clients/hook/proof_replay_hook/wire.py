@@ -40,18 +40,38 @@ def decode_strings(message: bytes) -> dict[int, bytes]:
     return fields
 
 
-def call(socket_path: bytes, method: bytes, request: bytes, deadline: float) -> bytes:
-    """The reply's message. Raises OSError if there is none by the `time.monotonic()` deadline."""
+def call(socket_path: bytes, method: bytes, request: bytes, deadline: float, greet_by: float = 0) -> bytes:
+    """The reply's message. Raises OSError if there is none by the `time.monotonic()` deadline.
+
+    `greet_by` is a deadline for the server's first frame, which gRPC's own threads send however busy the daemon is.
+    """
+    greet_by = min(greet_by or deadline, deadline)
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
-        connection.settimeout(max(0.001, deadline - time.monotonic()))
+        connection.settimeout(max(0.001, greet_by - time.monotonic()))
         connection.connect(socket_path)
-        return _exchange(connection, method, b"\0" + len(request).to_bytes(4) + request, deadline)
+        return _exchange(connection, method, b"\0" + len(request).to_bytes(4) + request, greet_by, deadline)
     finally:
         connection.close()
 
 
-def _exchange(connection: _socket.socket, method: bytes, body: bytes, deadline: float) -> bytes:
+def greets(socket_path: bytes, seconds: float) -> bool:
+    """False for a frozen daemon, whose connections only the kernel accepts. Raises OSError if nothing listens."""
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    try:
+        connection.settimeout(seconds)
+        connection.connect(socket_path)
+        connection.sendall(_PREFACE + _frame(_SETTINGS, 0, 0, b""))
+        if not connection.recv(1 << 16):
+            raise ConnectionResetError("the daemon hung up")
+    except (TimeoutError, BlockingIOError):
+        return False
+    finally:
+        connection.close()
+    return True
+
+
+def _exchange(connection: _socket.socket, method: bytes, body: bytes, greet_by: float, deadline: float) -> bytes:
     headers = (
         *((b":method", b"POST"), (b":scheme", b"http"), (b":path", method), (b":authority", b"localhost")),
         *((b"content-type", b"application/grpc"), (b"te", b"trailers")),
@@ -65,18 +85,18 @@ def _exchange(connection: _socket.socket, method: bytes, body: bytes, deadline: 
     ]
     # HTTP/2 flow control: the total bytes that we may send on the connection, and on the stream past its first window.
     granted, initial_window = [_FIRST_WINDOW, 0], _FIRST_WINDOW
-    sent, incoming, reply = 0, b"", b""
+    sent, incoming, reply, until = 0, b"", b"", greet_by
     while True:
         while (end := min(len(body), sent + _FRAME_BYTES, granted[0], initial_window + granted[1])) > sent:
             outgoing.append(_frame(_DATA, _END_STREAM if end == len(body) else 0, 1, body[sent:end]))
             sent = end
-        connection.settimeout(max(0.001, deadline - time.monotonic()))
+        connection.settimeout(max(0.001, until - time.monotonic()))
         connection.sendall(b"".join(outgoing))
         outgoing = []
         received = connection.recv(1 << 16)
         if not received:
             raise ConnectionResetError("the daemon hung up")
-        incoming += received
+        incoming, until = incoming + received, deadline
         while len(incoming) >= (size := 9 + int.from_bytes(incoming[:3])):
             kind, flags, stream, payload = incoming[3], incoming[4], incoming[8], incoming[9:size]
             incoming = incoming[size:]

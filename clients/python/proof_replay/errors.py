@@ -20,6 +20,14 @@ class DaemonGone(ProofReplayError):
     """The daemon stopped during a call. It is safe to repeat the call."""
 
 
+class DaemonFrozen(ProofReplayError):
+    """The daemon's process exists, but shows no sign of life."""
+
+    def __init__(self) -> None:
+        cause = "the daemon does not answer, and may be frozen: run `proof-replay daemon stop`, and try again"
+        super().__init__(cause, "daemon-unavailable")
+
+
 def with_own_errors(kind: type[T]) -> type[T]:
     """Makes a class's public methods raise ProofReplayError when protobuf refuses a value or a file access fails."""
     for name, method in list(vars(kind).items()):

@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from proof_replay.errors import DaemonGone, ProofReplayError
-from proof_replay.launcher import is_serving
+from proof_replay.errors import DaemonFrozen, DaemonGone, ProofReplayError
+from proof_replay.launcher import is_outdated, is_serving
 from proof_replay.roots import STATE_FOLDER
 
 _PATIENCE_SECONDS = 600
+# Without a watcher, the daemon looks for files only every 2 s.
+_PICK_UP_SECONDS = 10
+_PING_SECONDS = 1
 _POLL_SECONDS = 0.01
 
 
@@ -20,8 +23,8 @@ class FileChannel:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def unary_unary(self, method: str, **codecs: Any) -> Callable[[object], object]:
-        return lambda request: self.stream_unary(method, **codecs)([request])
+    def unary_unary(self, method: str, **codecs: Any) -> Callable[..., object]:
+        return lambda request, **_options: self.stream_unary(method, **codecs)([request])
 
     def stream_unary(self, method: str, **codecs: Any) -> Callable[[Iterable[object]], object]:
         encode, decode = codecs["request_serializer"], codecs["response_deserializer"]
@@ -40,23 +43,28 @@ class FileChannel:
                 file.write(f"{method}\n".encode())
                 file.writelines(len(message).to_bytes(4) + message for message in messages)
             draft.rename(request)
-            self._wait_for(reply)
+            self._wait_for(request, reply)
             status, _, body = reply.read_bytes().partition(b"\n")
         finally:
-            for path in (draft, request, reply):
+            for path in (draft, request, reply, draft.with_suffix(".ping")):
                 path.unlink(missing_ok=True)
         if status != b"ok":
             slug = status.decode().removeprefix("error ")
             raise (DaemonGone if slug == "daemon-unavailable" else ProofReplayError)(body.decode(), slug)
         return body
 
-    def _wait_for(self, reply: Path) -> None:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+    def _wait_for(self, request: Path, reply: Path) -> None:
+        """A daemon that lives takes the request away at once, and so it does with each ping that follows."""
+        left, left_at, ping = request, time.monotonic(), request.with_suffix(".ping")
+        deadline = left_at + _PATIENCE_SECONDS
         while not reply.exists():
             if not is_serving(self._root) and not reply.exists():
                 raise DaemonGone("the daemon stopped before it answered", "daemon-unavailable")
-            if time.monotonic() > deadline:
-                raise ProofReplayError(
-                    "the daemon does not answer: see `proof-replay daemon logs`", "daemon-unavailable"
-                )
+            waited = time.monotonic() - left_at
+            if time.monotonic() > deadline or (waited > _PICK_UP_SECONDS and left.exists()):
+                raise DaemonFrozen
+            # Version 0.5.0 leaves a ping where it is.
+            if waited > _PING_SECONDS and not left.exists() and not is_outdated(self._root):
+                request.with_suffix("").touch()
+                left, left_at = request.with_suffix("").rename(ping), time.monotonic()
             time.sleep(_POLL_SECONDS)

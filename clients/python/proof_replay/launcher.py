@@ -3,19 +3,29 @@
 import fcntl
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from proof_replay.errors import ProofReplayError
+from proof_replay.errors import DaemonFrozen, ProofReplayError
+from proof_replay.platforms import lock_holder
 from proof_replay.roots import STATE_FOLDER
+from proof_replay_hook.roots import is_same_folder
+from proof_replay_hook.wire import greets
 from proof_replay_stubs.version import VERSION
 
 _PATIENCE_SECONDS = 30
 _POLL_SECONDS = 0.05
+# How long a daemon has to show a sign of life. A busy one does so at once.
+GREETING_SECONDS = 5
+# A daemon gives the calls that it is serving 10 s to end.
+_SHUTDOWN_SECONDS = 15
 
 
 def daemon_command(root: Path) -> list[str]:
@@ -23,13 +33,14 @@ def daemon_command(root: Path) -> list[str]:
     return [sys.executable, "-P", "-m", "proof_replay_server", str(root)]
 
 
-def running_socket(root: Path) -> str | None:
+def running_socket(root: Path, patience: float = GREETING_SECONDS) -> str | None:
+    """Raises DaemonFrozen if the socket is there, and the daemon behind it is silent."""
     path = _published_socket(root)
     try:
         if path is None or os.stat(path).st_uid != os.getuid():
             return None
-        with socket.socket(socket.AF_UNIX) as probe:
-            probe.connect(path)
+        if not greets(os.fsencode(path), patience):
+            raise DaemonFrozen
     except (OSError, ValueError):
         return None
     return path
@@ -64,7 +75,7 @@ def ensure_daemon(root: Path) -> str | None:
         if is_serving(root):
             return None
         if time.monotonic() > deadline:
-            raise ProofReplayError("the daemon does not answer: see `proof-replay daemon logs`", "daemon-unavailable")
+            raise DaemonFrozen
         if _is_locked(root):
             time.sleep(_POLL_SECONDS)
         else:
@@ -73,21 +84,46 @@ def ensure_daemon(root: Path) -> str | None:
     return found
 
 
-def wait_until_stopped(root: Path) -> None:
-    _wait_while(lambda: _is_locked(root))
+def end_daemon(root: Path, ask_to_stop: Callable[[], bool]) -> bool:
+    """Asks the daemon to stop, and sends signals if it does not agree or does not exit. False if there was none."""
+    pid_file = root / STATE_FOLDER / "daemon.pid"
+    if not _is_locked(root):
+        return False
+    # The kernel names the lock's holder, and is asked again before each signal. So a pid is never a reused one, and
+    # a successor that another client has started meanwhile is left alone.
+    pid = lock_holder(pid_file)
+
+    def is_running() -> bool:
+        return _is_locked(root) and (pid is None or lock_holder(pid_file) == pid)
+
+    has_agreed = is_serving(root) and ask_to_stop()
+    if has_agreed and _ends(is_running, _PATIENCE_SECONDS):
+        return True
+    # A stopped process sees no SIGTERM until it is continued.
+    for signals in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
+        for number in signals:
+            if pid and is_running():
+                with suppress(ProcessLookupError, PermissionError):
+                    os.kill(pid, number)
+        if _ends(is_running, _SHUTDOWN_SECONDS):
+            return True
+    cause = "the daemon does not stop, and cannot be killed from here: `fuser .proof-replay/daemon.lock` finds it"
+    raise ProofReplayError(cause, "daemon-unavailable")
 
 
 def wait_until_withdrawn(root: Path, socket_path: str) -> None:
     """Waits until this socket is gone. Waiting for the lock would not do: another client may start a new daemon."""
-    _wait_while(lambda: running_socket(root) == socket_path)
+    if not _ends(lambda: _published_socket(root) == socket_path and _is_locked(root), _PATIENCE_SECONDS):
+        raise ProofReplayError("the daemon has not stopped: see `proof-replay daemon logs`", "daemon-unavailable")
 
 
-def _wait_while(is_running: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+def _ends(is_running: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
     while is_running():
         if time.monotonic() > deadline:
-            raise ProofReplayError("the daemon has not stopped: see `proof-replay daemon logs`", "daemon-unavailable")
+            return False
         time.sleep(_POLL_SECONDS)
+    return True
 
 
 def _published_socket(root: Path) -> str | None:
@@ -95,14 +131,13 @@ def _published_socket(root: Path) -> str | None:
         path, _, served_root = os.fsdecode((root / STATE_FOLDER / "daemon.address").read_bytes()).partition("\n")
     except OSError:
         return None
-    return path if served_root == str(root) else None
+    return path if is_same_folder(os.fsencode(served_root), os.fsencode(root)) else None
 
 
 def _refuse_in_sandbox() -> None:
     try:
-        with socket.socket(socket.AF_UNIX) as probe:
-            # With an empty name the kernel picks an abstract address, so no file is left behind.
-            probe.bind("")
+        with socket.socket(socket.AF_UNIX) as probe, tempfile.TemporaryDirectory() as folder:
+            probe.bind(f"{folder}/s")
     except PermissionError as error:
         cause = "sockets are blocked here and no daemon is running: run `proof-replay daemon start` outside the sandbox"
         raise ProofReplayError(cause, "daemon-unavailable") from error

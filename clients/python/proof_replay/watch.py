@@ -10,7 +10,7 @@ import grpc
 
 from proof_replay.connection import opened
 from proof_replay.conversion import from_message
-from proof_replay.errors import DaemonGone, ProofReplayError
+from proof_replay.errors import DaemonFrozen, DaemonGone, ProofReplayError
 from proof_replay.launcher import ensure_daemon, has_crashed, running_socket
 from proof_replay.types import Update
 from proof_replay_stubs.ledger_pb2 import WatchEventsRequest
@@ -58,11 +58,15 @@ class Watch:
             yield from_message(Update, message)
 
     def _next_socket(self) -> str | None:
-        """Restarts a daemon that crashed. If it was stopped on purpose, this waits until another client starts it."""
+        """Restarts a daemon that crashed. If it was stopped on purpose, this waits until another client starts it.
+
+        A frozen one is waited for too.
+        """
         while not self._closed.wait(_RETRY_SECONDS):
             if has_crashed(self._root) and not self._closed.wait(_CRASH_PAUSE_SECONDS):
                 with suppress(ProofReplayError):
                     ensure_daemon(self._root)
-            if socket := running_socket(self._root):
-                return socket
+            with suppress(DaemonFrozen):
+                if socket := running_socket(self._root):
+                    return socket
         return None

@@ -3,18 +3,17 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
 from proof_replay.chunks import chunks_of
-from proof_replay.connection import call, call_once
+from proof_replay.connection import call, stop_daemon
 from proof_replay.conversion import from_message
-from proof_replay.errors import DaemonGone, ProofReplayError, with_own_errors
+from proof_replay.errors import ProofReplayError, with_own_errors
 from proof_replay.graph import Graph
 from proof_replay.history import exported, import_history
-from proof_replay.launcher import is_serving, wait_until_stopped
+from proof_replay.launcher import is_serving
 from proof_replay.recording import run_tests
 from proof_replay.roots import find_root
 from proof_replay.session_types import Session
@@ -65,13 +64,8 @@ class Workspace:
         return self.start_daemon() if is_serving(self.root) else None
 
     def stop_daemon(self) -> bool:
-        """Returns False if no daemon was running."""
-        if not is_serving(self.root):
-            return False
-        with suppress(DaemonGone):
-            call_once(self.root, lambda channel: DaemonStub(channel).Stop(daemon_pb2.StopRequest()))
-        wait_until_stopped(self.root)
-        return True
+        """Returns False if no daemon was running. One that does not answer is killed."""
+        return stop_daemon(self.root)
 
     def scan(self, *, write_default_config: bool = False) -> Scan:
         request = graph_pb2.ScanRequest(write_default_config=write_default_config)

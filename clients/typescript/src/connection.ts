@@ -12,7 +12,11 @@ const OPTIONS = {
   "grpc.max_receive_message_length": -1,
   "grpc.enable_http_proxy": 0,
   "grpc.use_local_subchannel_pool": 1,
+  // gRPC's own threads answer a ping, so a call may take any time, and fails only if the whole daemon is frozen.
+  "grpc.keepalive_time_ms": 3000,
+  "grpc.keepalive_timeout_ms": 5000,
 };
+const GREETING_MS = 5000;
 
 export async function call<I extends DescMessage, O extends DescMessage>(
   root: string,
@@ -36,6 +40,10 @@ async function send(root: string, path: string, body: Buffer): Promise<Buffer> {
   const client = new Client(`unix:${await socketOf(root)}`, credentials.createInsecure(), OPTIONS);
   const asIs = (bytes: Buffer) => bytes;
   return new Promise<Buffer>((resolve, reject) => {
+    // The kernel accepts connections for a frozen daemon, which then never greets.
+    client.waitForReady(Date.now() + GREETING_MS, (silence) => {
+      if (silence) reject(new ProofReplayError("the daemon does not answer", "daemon-unavailable"));
+    });
     client.makeUnaryRequest(path, asIs, asIs, body, (error, reply) =>
       reply ? resolve(reply) : reject(ownError(error)),
     );
@@ -45,10 +53,11 @@ async function send(root: string, path: string, body: Buffer): Promise<Buffer> {
 async function socketOf(root: string): Promise<string> {
   const address = await readFile(`${root}/.proof-replay/daemon.address`, "utf8").catch(() => "");
   const [socket = ""] = address.split("\n");
-  // The root is checked because a copied workspace still holds the address of the original's daemon.
-  if (address === `${socket}\n${root}` && (await stat(socket).catch(() => undefined))?.uid === process.getuid?.()) {
-    return socket;
-  }
+  const paths = [socket, address.slice(socket.length + 1), root];
+  const [ofSocket, served, own] = await Promise.all(paths.map((path) => stat(path, { bigint: true }).catch(() => {})));
+  // A copied workspace still holds the address of the original's daemon. On macOS a root has many spellings.
+  const isOwn = served && own && served.dev === own.dev && served.ino === own.ino;
+  if (isOwn && ofSocket && Number(ofSocket.uid) === process.getuid?.()) return socket;
   throw new ProofReplayError("no daemon is running", "daemon-unavailable");
 }
 

@@ -24,6 +24,15 @@ class WorkspaceLock:
                 return True
         return False
 
+    def name_holder(self, path: Path) -> None:
+        """Takes a POSIX lock too. Unlike an `flock`, it tells its holder's pid, which `daemon stop` may need.
+
+        It is on a file of its own, because on macOS the two kinds of lock exclude each other.
+        """
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_TRUNC, 0o600)
+        fcntl.lockf(descriptor, fcntl.LOCK_EX)
+        os.write(descriptor, b"%d\n" % os.getpid())
+
     def is_in_place(self) -> bool:
         """False once the state folder has been removed or moved: another daemon could then start."""
         try:

@@ -35,6 +35,8 @@ def main() -> int:
         if not lock.acquire():
             report("busy", "a daemon is already running in this workspace")
             return 1
+        lock.name_holder(state.pid)
+        state.timed_out.unlink(missing_ok=True)
         # Imported only now, so that the losers of a race to start leave at once.
         gc.disable()
         from proof_replay_server.daemon.lifetime import serve

@@ -4,7 +4,7 @@ import posixpath
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from proof_replay_server.evidence.tree_at_start import TreeAtStart, tree_at_star
 from proof_replay_server.languages.registry import Languages
 from proof_replay_server.model.events import TestStarted
 from proof_replay_server.model.evidence import Execution, Outcome, Problem, TestId, TestRun
+from proof_replay_server.model.file_clock import FileClock
 from proof_replay_server.model.outline import Outline
 from proof_replay_server.model.trees import UNKNOWN_CONTENT, Delta, Snapshot, Tree, delta_between
 
@@ -41,6 +42,9 @@ class Command:
     languages: Languages
     # For a file of the tree: a build wrote it.
     is_built: Callable[[str], bool] = lambda _: False
+    clock: FileClock = field(default_factory=FileClock)
+    # When `after` had been read.
+    scanned_ns: int = 2**63
 
     def is_measured(self, path: str) -> bool:
         return self.languages.is_measured(path, self.after[path].hash if path in self.after else self.before.get(path))
@@ -169,7 +173,14 @@ class _GroupReader:
         for source in self._sources:
             loaded[source.file].add(source.hash)
         return tree_at_start(
-            command.before, command.after, loaded, (started_ns, ended_ns), command.ended_ns, command.languages
+            command.before,
+            command.after,
+            loaded,
+            (started_ns, ended_ns),
+            command.ended_ns,
+            command.languages,
+            command.clock,
+            command.scanned_ns,
         )
 
     def _loaded_with(self, test_files: set[str]) -> dict[str, frozenset[str]]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from proof_replay_server.languages.registry import Languages
+from proof_replay_server.model.file_clock import TOLERANCE_NS, FileClock
 from proof_replay_server.model.trees import (
     UNKNOWN_CONTENT,
     Delta,
@@ -30,15 +31,23 @@ def tree_at_start(
     runner_ns: tuple[int, int],
     command_end_ns: int,
     languages: Languages,
+    clock: FileClock,
+    scanned_ns: int,
 ) -> TreeAtStart:
-    """`loaded` holds the hashes of scripts as the run loaded them. They outrank any reasoning from times."""
+    """`loaded` holds the hashes of scripts as the run loaded them. They outrank any reasoning from times.
+
+    `after` was read by `scanned_ns`, and `clock` stamped it.
+    """
     started_ns, ended_ns = runner_ns
     found = TreeAtStart({}, {}, {}, {})
     now = tree_of(after)
     # How the tree at the start differs from that.
     earlier: Delta = {path: UNKNOWN_CONTENT for path, digest in delta_between(before, now).items() if digest is None}
-    for path, (digest, changed_ns) in changed_since(after, started_ns).items():
-        if changed_ns <= ended_ns and before.get(path) == digest:
+    for path, (digest, stamp_ns) in changed_since(after, started_ns + clock.offset_ns).items():
+        changed_ns = clock.time_of(stamp_ns)
+        # A time after the scan was stamped before the clock was set back. A later write would have replaced it.
+        is_older_than_the_end = changed_ns <= ended_ns or changed_ns > scanned_ns + TOLERANCE_NS
+        if is_older_than_the_end and before.get(path) == digest:
             continue
         if path not in before:
             earlier[path] = None

@@ -2,6 +2,7 @@
 
 `ID.request` is the method's path, a newline, and each message after its length in four bytes.
 `ID.reply` is `ok` or `error SLUG`, a newline, and the reply's message or the error's cause.
+`ID.ping` is only removed, which shows a waiting client that the daemon is not frozen.
 """
 
 import logging
@@ -45,10 +46,12 @@ class FileRelay(FileSystemEventHandler):
         self._observer.stop()
 
     def on_any_event(self, event: FileSystemEvent) -> None:
-        if os.fsdecode(event.dest_path).endswith(".request"):
+        if os.fsdecode(event.dest_path).endswith((".request", ".ping")):
             self.sweep()
 
     def sweep(self) -> None:
+        for ping in self._folder.glob("*.ping"):
+            ping.unlink(missing_ok=True)
         # Without its socket the daemon is about to end, and the client then starts another.
         for path in self._folder.glob("*.request") if os.path.exists(self._socket) else ():
             # Only the thread that manages to rename the request handles it.

@@ -39,7 +39,8 @@ _THREADS = 16 + MAX_STREAMS
 
 
 def build_server(parts: Parts, identity: Identity, activity: Activity, stop: Callable[[], None]) -> grpc.Server:
-    options = [("grpc.max_receive_message_length", MAX_HOOK_BYTES + MIB)]
+    # Clients ping during a long call, to tell a busy daemon from a frozen one.
+    options = [("grpc.max_receive_message_length", MAX_HOOK_BYTES + MIB), ("grpc.http2.max_ping_strikes", 0)]
     server = grpc.server(
         ThreadPoolExecutor(_THREADS, thread_name_prefix="rpc"),
         options=options,

@@ -17,6 +17,7 @@ from typing import Annotated
 from msgspec import DecodeError, Meta, Struct, json
 
 from proof_replay_server.model.errors import BadInput
+from proof_replay_server.model.file_clock import FileClock
 from proof_replay_server.model.limits import MIB
 
 _ENDING = "ending"
@@ -51,6 +52,16 @@ class AmbientStart(Struct, frozen=True):
     cwd: str
 
 
+class UnbegunStart(Struct, frozen=True, rename="camel"):
+    """A client that could not reach the daemon ran its command all the same, and left this in `unbegun`."""
+
+    run_id: str
+    argv: Annotated[tuple[str, ...], Meta(min_length=1)]
+    cwd: str
+    stage: str
+    started_ns: int
+
+
 class SpooledRecording:
     def __init__(self, spool: Path, recording_id: str) -> None:
         if not re.fullmatch(r"\w{1,64}", recording_id, re.ASCII):
@@ -69,9 +80,15 @@ class SpooledRecording:
         except (OSError, DecodeError):
             return None
 
-    def started_ns(self) -> int:
+    def unbegun_start(self) -> UnbegunStart | None:
+        try:
+            return json.decode((self.path / "unbegun").read_bytes(), type=UnbegunStart)
+        except (OSError, DecodeError):
+            return None
+
+    def started_ns(self, clock: FileClock) -> int:
         """Of a runner in an agent's shell, which writes its note once, as it starts."""
-        return self._note(_AMBIENT).stat().st_mtime_ns + _CLOCK_TICK_NS
+        return clock.time_of(self._note(_AMBIENT).stat().st_mtime_ns) + _CLOCK_TICK_NS
 
     def search_path(self) -> str | None:
         """The command's PATH, if its client has left that."""
@@ -116,8 +133,8 @@ class SpooledRecording:
         except (OSError, DecodeError):
             return Ending(interruption="it was killed before it ended")
 
-    def last_written_ns(self) -> int:
-        return max(path.stat().st_mtime_ns for path in (self.path, *self.path.iterdir()))
+    def last_written_ns(self, clock: FileClock) -> int:
+        return clock.time_of(max(path.stat().st_mtime_ns for path in (self.path, *self.path.iterdir())))
 
     def size(self) -> int:
         return sum(path.stat().st_size for path in self.path.glob("*.ndjson"))

@@ -1,7 +1,10 @@
 """The state folder, `.proof-replay/`."""
 
 import os
+import time
 from pathlib import Path
+
+from proof_replay_server.model.file_clock import FileClock
 
 STATE_FOLDER = ".proof-replay"
 CONFIG_PATH = f"{STATE_FOLDER}/config.json"
@@ -20,12 +23,21 @@ class StateFolder:
         self.graph_cache = self.path / "graph.db"
         self.sync = self.path / "sync"
         self.lock = self.path / "daemon.lock"
+        self.pid = self.path / "daemon.pid"
+        self.timed_out = self.path / "daemon.timed-out"
         self.address = self.path / "daemon.address"
         self.version = self.path / "daemon.version"
         self.log = self.path / "daemon.log"
         # Shared by all the user's workspaces. TMPDIR may be too long for a socket's path, or private to a shell.
         self.outside = Path(f"/tmp/proof-replay-{os.getuid()}")
         self.edit_notes = self.outside / "edits"
+
+    def file_clock(self) -> FileClock:
+        """Measured anew each time, since either clock may be set."""
+        before_ns = time.time_ns()
+        os.utime(self.spool)
+        stamp_ns = self.spool.stat().st_ctime_ns
+        return FileClock.from_sample(before_ns, stamp_ns, time.time_ns())
 
     def create(self) -> None:
         self.path.mkdir(mode=0o700, exist_ok=True)

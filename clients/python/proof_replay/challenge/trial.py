@@ -1,16 +1,15 @@
 """Runs one trial's command in the copy, under the recorder."""
 
 import os
-import signal
 import subprocess
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from proof_replay.challenge.repository import NAME_A_REPOSITORY
 from proof_replay.challenge.scratch import ScratchCopy
 from proof_replay.errors import ProofReplayError
+from proof_replay.platforms import kill_group
 from proof_replay.recorder_environment import recorder_environment
 from proof_replay_stubs.challenge_pb2 import Trial, TrialHeader
 
@@ -50,8 +49,7 @@ def run_trial(copy: ScratchCopy, trial: Trial, recording: Path) -> TrialHeader:
             if process.returncode is not None:
                 header.exit_code = process.returncode if process.returncode >= 0 else 128 - process.returncode
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            kill_group(process.pid)
     header.seconds = time.monotonic() - start
     header.rewritten.extend(copy.rewritten())
     if header.exit_code in _NOT_RUNNABLE and not any(recording.glob("*.ndjson")):

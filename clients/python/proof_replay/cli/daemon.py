@@ -10,6 +10,7 @@ from proof_replay.cli.options import json_option, root_option
 from proof_replay.conversion import to_json
 from proof_replay.installers.settings_files import replace_file
 from proof_replay.launcher import daemon_command
+from proof_replay.platforms import IS_MAC
 from proof_replay.roots import STATE_FOLDER, find_root
 from proof_replay.types import DaemonStatus
 from proof_replay.workspace import Workspace
@@ -30,7 +31,7 @@ def start(root: str | None) -> None:
 @daemon.command()
 @root_option
 def stop(root: str | None) -> None:
-    """Stop the daemon, and wait for it to exit."""
+    """Stop the daemon, and wait for it to exit. One that does not answer is killed."""
     click.echo("stopped" if Workspace(root).stop_daemon() else "not running")
 
 
@@ -67,7 +68,7 @@ def run(root: str | None) -> None:
 @click.option(
     "--manager",
     type=click.Choice(["systemd", "launchd"]),
-    default="launchd" if sys.platform == "darwin" else "systemd",
+    default="launchd" if IS_MAC else "systemd",
     show_default=True,
 )
 @root_option

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from proof_replay_hook.masking import masked_words
 from proof_replay_server.app.recordings.ownership import Owners
 from proof_replay_server.app.recordings.stored import completed_event, started_event, store_test_runs
+from proof_replay_server.app.recordings.unbegun import late_start
 from proof_replay_server.app.runs.run import load_run, new_fact, seconds_of, snapshot_now
 from proof_replay_server.app.state.files import WorkspaceFiles
 from proof_replay_server.app.state.ledger import Ledger
@@ -18,7 +19,7 @@ from proof_replay_server.changes.versions import Versions
 from proof_replay_server.commands.command_words import possible_programs
 from proof_replay_server.evidence.assembly import Command, read_test_runs
 from proof_replay_server.evidence.recording import Chunk, Recording, read_recording
-from proof_replay_server.model.errors import LedgerDamaged, NotFound
+from proof_replay_server.model.errors import BadInput, LedgerDamaged, NotFound
 from proof_replay_server.model.events import (
     FACT_ID_PREFIX,
     Event,
@@ -28,6 +29,7 @@ from proof_replay_server.model.events import (
     TestStarted,
 )
 from proof_replay_server.model.evidence import COMMAND_RUNNER, TestRun
+from proof_replay_server.model.file_clock import FileClock
 from proof_replay_server.model.trees import apply_delta
 from proof_replay_server.workspace.installed import programs_among
 from proof_replay_server.workspace.spool import AmbientStart, Ending, ShellCall, SpooledRecording, spooled_recordings
@@ -52,6 +54,7 @@ class Ingester:
         self, recording_id: str, ending: Ending, chunks: Iterable[Chunk], size: int
     ) -> list[TestRunSummary]:
         spooled = SpooledRecording(self._workspace.state.spool, recording_id)
+        self._begin_late(spooled)
         completed = self._store_recording(recording_id, ending, chunks, size, None)
         spooled.remove()
         return [stored.summary for stored in completed.data(TestCompleted).test_runs]
@@ -70,12 +73,13 @@ class Ingester:
                 run_id = ambient.call.run_id if ambient else started.run_id if started else ""
                 if run_id and of_runs is not None and run_id not in of_runs:
                     continue
-                if ambient and until_ns and not started and spooled.started_ns() > until_ns:
+                clock = self._workspace.state.file_clock()
+                if ambient and until_ns and not started and spooled.started_ns(clock) > until_ns:
                     continue
-                ended_ns = spooled.last_written_ns()
+                ended_ns = spooled.last_written_ns(clock)
                 idle_ns = time.time_ns() - ended_ns
                 if ambient:
-                    started = started or self._adopt(spooled, ambient)
+                    started = started or self._adopt(spooled, ambient, clock)
                     # Version 0.5.0 noted no owner.
                     owner = (started and started.data(TestStarted).tool_use_id) or ambient.call.tool_use_id
                     has_call_ended = owner == ended_call and not self.owners.has_rival(run_id, ended_call)
@@ -84,6 +88,10 @@ class Ingester:
                     may_remove = has_call_ended or idle_ns > _REST_OF_COMMAND_NS
                 else:
                     is_over = may_remove = spooled.is_abandoned()
+                    if is_over:
+                        # With no open run it belongs nowhere, and is removed below.
+                        with suppress(NotFound, BadInput):
+                            self._begin_late(spooled)
                 if not is_over:
                     self._collect_passes(spooled)
                 elif started_event(self._ledger, spooled.id):
@@ -117,9 +125,15 @@ class Ingester:
                 completed = store_test_runs(self._ledger, event.run_id, command, rest, "completed")
         return completed
 
-    def _adopt(self, spooled: SpooledRecording, ambient: AmbientStart) -> Event | None:
+    def _begin_late(self, spooled: SpooledRecording) -> None:
+        if start := spooled.unbegun_start():
+            with self.locks.holding(spooled.id):
+                if not started_event(self._ledger, spooled.id):
+                    self._ledger.events.append(late_start(self._ledger, self._workspace, spooled, start))
+
+    def _adopt(self, spooled: SpooledRecording, ambient: AmbientStart, clock: FileClock) -> Event | None:
         call, agent_id = ambient.call, ""
-        if owner := self.owners.of(call.run_id, ambient.argv, ambient.cwd, spooled.started_ns()):
+        if owner := self.owners.of(call.run_id, ambient.argv, ambient.cwd, spooled.started_ns(clock)):
             use, run_id, agent_id = owner.use, owner.cycle.run_id, owner.use.agent_id
             last_known = call.tree_blob if run_id == call.run_id else self._ledger.blobs.put_value({})
             call = ShellCall(run_id, use.tool_use_id, use.label, use.tree_blob or last_known)
@@ -157,6 +171,8 @@ class Ingester:
             after=snapshot_now(self._ledger, self._workspace, run),
             languages=self._workspace.languages,
             is_built=lambda path: is_in_build_folder(path, versions),
+            clock=self._workspace.state.file_clock(),
+            scanned_ns=time.time_ns(),
         )
 
     def _with_programs(self, command: Command, run: TestRun) -> TestRun:
