@@ -1,6 +1,8 @@
+from msgspec import to_builtins
+
 from proof_replay_server.app.history.list_alarms import list_alarms
 from proof_replay_server.app.history.list_runs import list_runs
-from proof_replay_server.app.history.list_sessions import SessionReader, in_brief
+from proof_replay_server.app.history.list_sessions import SessionReader
 from proof_replay_server.app.hooks.attachment import attach, detach
 from proof_replay_server.app.hooks.journal import Journals
 from proof_replay_server.app.state.ledger import Ledger
@@ -19,14 +21,15 @@ class SessionsService(SessionsServicer):
     @rpc
     def ListSessions(self, request: pb.ListSessionsRequest) -> pb.ListSessionsResponse:
         sessions, after_seq = self._reader.page(request.after_seq)
-        return pb.ListSessionsResponse(sessions=fields_of(sessions), after_seq=after_seq)
+        return pb.ListSessionsResponse(sessions=to_builtins(sessions), after_seq=after_seq)
 
     @rpc
     def GetSession(self, request: pb.GetSessionRequest) -> pb.GetSessionResponse:
-        session = self._reader.get(request.session_id)
-        if request.brief_for_run_id:
-            session = in_brief(session, request.brief_for_run_id, with_steps=request.with_steps)
-        return pb.GetSessionResponse(session=fields_of(session))
+        session = self._reader.get(request.session_id, request.brief_for_run_id)
+        for cycle in session.cycles if request.brief_for_run_id and not request.with_steps else ():
+            cycle.steps = []
+        # A session has thousands of parts and no enum, and msgspec converts it many times faster than `fields_of`.
+        return pb.GetSessionResponse(session=to_builtins(session))
 
     @rpc
     def ListRuns(self, request: pb.ListRunsRequest) -> pb.ListRunsResponse:

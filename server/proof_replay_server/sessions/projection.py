@@ -36,6 +36,7 @@ from proof_replay_server.sessions.roles import contract_workflows, settle
 from proof_replay_server.sessions.steps import Steps
 
 _INSPECTIONS = {Action.READ: "read", Action.SEARCH: "search"}
+_CLOSINGS = (EventType.CYCLE_CLOSED, EventType.RUN_COMPLETED)
 _ROLES = {"edit": "changed", "execute": "executed"}
 
 
@@ -45,26 +46,36 @@ def project(
     events: list[Event],
     delivery_in: Callable[[str], Delivery],
     failed_tests_in: Callable[[str], Sequence[str]],
+    brief_for: str = "",
 ) -> Session:
-    """`events` are the facts of the session and of its runs, oldest first. The two functions take a blob's hash."""
+    """`events` are the facts of the session and of its runs, oldest first. The two functions take a blob's hash.
+
+    With `brief_for`, the session has only that run's cycle, without its hooks and interactions.
+    """
     session = Session(id=session_id, repository_root=root, started_at=events[0].timestamp, tokens=Tokens())
     steps = Steps(failed_tests_in)
-    projector = _Projector(session, Subagents(events), steps)
+    # Interactions are most of the work, and a brief cycle needs them only for its roles, once it has closed.
+    detailed = {e.run_id for e in events if not brief_for or (e.run_id == brief_for and e.type in _CLOSINGS)}
+    projector = _Projector(session, Subagents(events), steps, detailed)
     for event in events:
         projector.apply(event)
+    session.cycles = [cycle for cycle in session.cycles if brief_for in ("", cycle.run_id)]
     # Last, since tokens and a subagent's work may arrive after their cycle has closed.
     for cycle in session.cycles:
         cycle.earlier_agents = steps.earlier_agents(cycle)
         if closing := projector.closings.get(cycle.id):
             settle(cycle, delivery_in(closing.data(CycleClosed).delivery_blob), closing)
+        if brief_for:
+            cycle.hooks, cycle.interactions = [], []
     return session
 
 
 class _Projector:
-    def __init__(self, session: Session, subagents: Subagents, steps: Steps) -> None:
+    def __init__(self, session: Session, subagents: Subagents, steps: Steps, detailed_runs: set[str]) -> None:
         self._session = session
         self._subagents = subagents
         self._steps = steps
+        self._detailed_runs = detailed_runs
         self._mains: dict[str, Lane] = {}
         self._tasks: dict[str, Workflow] = {}
         self._model: str | None = None
@@ -86,7 +97,7 @@ class _Projector:
         elif main := self._mains.get(event.run_id):
             data = event.data(Data)
             lane = self._subagents.of_child(data.agent_id, main, event) if data.agent_id else main
-            if data.hook:
+            if data.hook and main.cycle.run_id in self._detailed_runs:
                 main.cycle.hooks.append(
                     HookUse(
                         id=f"hook_{event.seq}",
@@ -98,6 +109,8 @@ class _Projector:
                 )
             lane = self._steps.caller_of(event) or lane
             self._steps.apply(event, lane)
+            if event.node_ids and lane.cycle.run_id in self._detailed_runs:
+                _note_interactions(event, lane)
             self._apply_activity(event, lane)
             self._apply_ending(event, main)
 
@@ -129,13 +142,6 @@ class _Projector:
 
     def _apply_activity(self, event: Event, lane: Lane) -> None:
         match event.type:
-            case EventType.NODE_INSPECTED:
-                inspected = event.data(Inspected)
-                _interact(event, lane, _INSPECTIONS.get(inspected.action, "reference"), inspected.tool)
-            case EventType.FILE_CHANGED:
-                _interact(event, lane, "edit", "it changed during a tool call")
-            case EventType.NODE_EXECUTED:
-                _interact(event, lane, "execute", "V8 saw it run")
             case EventType.SKILL_INVOKED | EventType.SKILL_FAILED:
                 use = SkillUse(
                     skill=event.data(Data).summary,
@@ -218,6 +224,17 @@ def alert_of(event: Event) -> TokenAlert:
     return TokenAlert(
         event_id=event.id, kind=alert.kind, tokens=alert.tokens, threshold=alert.threshold, raised_at=event.timestamp
     )
+
+
+def _note_interactions(event: Event, lane: Lane) -> None:
+    match event.type:
+        case EventType.NODE_INSPECTED:
+            inspected = event.data(Inspected)
+            _interact(event, lane, _INSPECTIONS.get(inspected.action, "reference"), inspected.tool)
+        case EventType.FILE_CHANGED:
+            _interact(event, lane, "edit", "it changed during a tool call")
+        case EventType.NODE_EXECUTED:
+            _interact(event, lane, "execute", "V8 saw it run")
 
 
 def _interact(event: Event, lane: Lane, operation: str, reason: str) -> None:

@@ -48,14 +48,15 @@ class SessionReader:
         ]
         return sessions, openings[-1][0] if openings else after_seq
 
-    def get(self, given_id: str) -> Session:
-        """By its own id, or by the one that its agent gave it."""
+    def get(self, given_id: str, brief_for: str = "") -> Session:
+        """By its own id, or by the one that its agent gave it. With `brief_for`, it has only that run's cycle."""
         self._ingester.collect_spool()
         for session_id in (given_id, *(session_id_of(provider, given_id) for provider in ADAPTERS)):
             if session_id.startswith("session_") and (events := self._events_of(session_id)):
-                return project(session_id, self._root, events, self._delivery, self._failed_tests)
+                return project(session_id, self._root, events, self._delivery, self._failed_tests, brief_for)
         if openings := self._imported_runs().get(given_id):
-            return self._imported(given_id, openings)
+            session = self._imported(given_id, openings)
+            return replace(session, cycles=[cycle for cycle in session.cycles if brief_for in ("", cycle.run_id)])
         raise NotFound(f"there is no session {given_id!r} in this workspace")
 
     def _events_of(self, session_id: str) -> list[Event]:
@@ -84,13 +85,3 @@ class SessionReader:
 
     def _imported(self, session_id: str, openings: list[Event]) -> Session:
         return imported_session(session_id, self._root, [self._ledger.events.page(e.run_id, 0, -1) for e in openings])
-
-
-def in_brief(session: Session, run_id: str, *, with_steps: bool) -> Session:
-    """With only that run's cycle, and without its long lists."""
-    cycles = [
-        replace(cycle, hooks=[], interactions=[], steps=cycle.steps if with_steps else [])
-        for cycle in session.cycles
-        if cycle.run_id == run_id
-    ]
-    return replace(session, cycles=cycles)
