@@ -41,6 +41,7 @@ BENCHMARKS = {
         *GROUPS["real_suites"],
         challenge.challenge,
         dashboard.dashboard,
+        dashboard.scenario,
         dashboard.editor,
     )
 }

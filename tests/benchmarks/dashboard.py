@@ -79,6 +79,27 @@ def dashboard():
         report("editor: a save, until its diagnostic, in that session", 0, 0, delay * 1000, 300, " ms")
 
 
+def scenario():
+    with scratch_project() as project:
+        agent = large_session(project, files=1000 * SCALE, events=0)
+        # A skill is three events, and has a card of its own, where reads would fold into one.
+        for number in range(10_000 * SCALE // 3):
+            agent.use("Skill", skill=f"skill{number};")
+        with served(project) as address, chromium() as browser:
+            paints, delays = [], []
+            for _ in range(ROUNDS):
+                page = browser.new_page()
+                page.goto(f"{address}#view=scenario", wait_until="commit")
+                paints.append(page.evaluate(SHOWN, [".step", "skill"])[0] / 1000)
+                page.wait_for_timeout(2000)
+                start, text = time.time(), f"skill after {len(delays)};"
+                agent.start_call("Skill", skill=text)
+                delays.append(page.evaluate(SHOWN, [".step", text])[1] / 1000 - start)
+                page.close()
+        report("scenario: first paint of the lanes", 0, 0, statistics.median(paints), 1, " s")
+        report("scenario: a step, until it is on screen", 0, 0, statistics.median(delays), 1, " s")
+
+
 def editor():
     with scratch_project() as project:
         large_session(project, files=1000 * SCALE, events=500 * SCALE)

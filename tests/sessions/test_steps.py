@@ -1,10 +1,12 @@
 """The rules by which a session's events become steps."""
 
 import pytest
+from msgspec.structs import replace
 
 from proof_replay_server.app.runs.run import new_fact
 from proof_replay_server.model import events as stored
 from proof_replay_server.model import session_events as said
+from proof_replay_server.model.commands import CheckCall, CheckKind, CheckOutcome, CheckResult
 from proof_replay_server.model.config import Policy
 from proof_replay_server.model.diffs import LineDiff
 from proof_replay_server.model.events import Event, EventType
@@ -126,6 +128,14 @@ def test_a_test_run_that_names_no_call_goes_to_the_one_with_its_command_and_a_pi
 
     record.add(EventType.SESSION_ENDED, said.Data())
     assert (record.cycle().steps[1].status, record.cycle().agents[1].status) == ("abandoned", "interrupted")
+
+
+def test_a_check_whose_output_tells_of_a_failure_has_failed_whatever_its_exit_code(record):
+    use = record.begin("pytest | tail")
+    check = CheckCall(command="pytest", words=(), cwd="", kind=CheckKind.TEST, is_javascript=False, decides_exit=False)
+    result = CheckResult(call=check, outcome=CheckOutcome.FAILED)
+    record.add(EventType.TOOL_COMPLETED, replace(use, exit_code=0, checks=(result,)))
+    assert record.cycle().steps[0].status == "failed"
 
 
 def test_the_files_of_an_old_delivery_are_read_from_its_diff(record):

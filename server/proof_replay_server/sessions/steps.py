@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from proof_replay_server.model.commands import CheckOutcome
 from proof_replay_server.model.events import Event, EventType, TestCompleted
 from proof_replay_server.model.hook_events import Action
 from proof_replay_server.model.session_events import (
@@ -150,8 +151,9 @@ class Steps:
         # A search that finds nothing exits with 1.
         if step.kind == "search" and use.exit_code == 1:
             status = "completed"
-        # A pipe may hide the exit code of tests that failed.
-        step.status = "failed" if step.status == "failed" else status
+        # A pipe may hide the exit code of a check that failed.
+        has_failed = step.status == "failed" or any(check.outcome is CheckOutcome.FAILED for check in use.checks)
+        step.status = "failed" if has_failed else status
         step.exit_code = use.exit_code
         if event.type in (EventType.TOOL_COMPLETED, EventType.TOOL_FAILED):
             step.event_seqs = [*(seq for seq in step.event_seqs if seq != event.seq), event.seq]

@@ -19,6 +19,8 @@ interface Data {
   testRuns?: { summary: { id: string; failed: number } }[];
 }
 
+// The record keeps no more of a search's results.
+const MOST_FOUND_FILES = 50;
 const FILE_TITLES: Record<string, string> = { read: "Read", search: "Found", edit: "Edited" };
 
 export function CardDetails({ card: { steps }, cycle }: { card: Card; cycle: PromptCycle }) {
@@ -59,7 +61,9 @@ export function StepList({ steps, open = 0 }: { steps: Step[]; open?: number }) 
 }
 
 function StepLine({ step }: { step: Step }) {
-  const found = step.kind === "search" && step.files.length > 0 && `found in ${counted(step.files.length, "file")}`;
+  const atLeast = step.files.length < MOST_FOUND_FILES ? "" : "at least ";
+  const found =
+    step.kind === "search" && step.files.length > 0 && `found in ${atLeast}${counted(step.files.length, "file")}`;
   const place = step.workspace && `in ${lastPartOf(step.workspace)}/`;
   return (
     <>

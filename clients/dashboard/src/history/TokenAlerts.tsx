@@ -34,6 +34,7 @@ function notifyOf(alarm: TokenAlarm) {
 
 export function TokenAlerts({ revision }: { revision: number }) {
   const { isEnabled, fired, dismissed } = useChoices();
+  const [mayNotify, setMayNotify] = useState(isAllowed);
   const [testResult, setTestResult] = useState("");
   const { data } = useLiveQuery({ key: ["alarms"], revision, load: () => call(Sessions.method.listAlarms, {}) });
   const isDismissed = new Set(dismissed);
@@ -43,15 +44,17 @@ export function TokenAlerts({ revision }: { revision: number }) {
 
   useEffect(() => {
     const hasFired = new Set(fired);
-    const due = isEnabled ? alarms.filter((alarm) => !hasFired.has(idOf(alarm))) : [];
+    const due = isEnabled && mayNotify ? alarms.filter((alarm) => !hasFired.has(idOf(alarm))) : [];
     if (!due.length) return;
     choose((old) => ({ fired: [...old.fired, ...due.map(idOf)] }));
-    if (isAllowed()) due.slice(0, SHOWN_ALARMS).forEach(notifyOf);
+    due.slice(0, SHOWN_ALARMS).forEach(notifyOf);
   });
 
   async function toggle() {
-    if (!isEnabled && "Notification" in window) await Notification.requestPermission();
+    // First, since the browser's question may never be answered, and the page's own alarms do not need it.
     choose(() => ({ isEnabled: !isEnabled }));
+    if (!isEnabled && "Notification" in window) await Notification.requestPermission();
+    setMayNotify(isAllowed());
   }
   function test() {
     if (isAllowed()) new Notification("Proof Replay", { body: "This is a test alert." });
