@@ -16,12 +16,3 @@ def assert_accessible(page):
 
 def box(page, label):
     return page.locator(".box").filter(has=page.get_by_text(label, exact=True))
-
-
-def places(page):
-    script = "nodes => Object.fromEntries(nodes.map((node) => [node.dataset.id, node.style.transform]))"
-    return page.locator(".react-flow__node").evaluate_all(script)
-
-
-def viewport(page):
-    return page.locator(".react-flow__viewport").evaluate("view => view.style.transform")

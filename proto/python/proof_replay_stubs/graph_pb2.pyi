@@ -380,20 +380,20 @@ Global___GetMapResponse: _TypeAlias = GetMapResponse  # noqa: Y015
 class GetContentsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    ID_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
     WITHOUT_EDGES_FIELD_NUMBER: _builtins.int
-    id: _builtins.str
-    """A node's id. Default: the workspace, which holds the projects."""
+    target: _builtins.str
+    """A node's id, or `./` and a file's path. Default: the workspace, which holds the projects."""
     without_edges: _builtins.bool
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
+        target: _builtins.str = ...,
         without_edges: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "without_edges", b"without_edges"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["target", b"target", "without_edges", b"without_edges"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -428,13 +428,14 @@ class GetContentsResponse(_message.Message):
     FILE_COUNTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def graph(self) -> Global___Subgraph:
-        """For a project or a folder: its folders and files, with one edge for all imports from one to another. Those edges
-        are left out, and `truncated` is set, if it has over 1,500 files. For a file: all its nodes, and the edges among them.
+        """For a project or a folder: folders and files that together hold all its code, with one edge for all imports from
+        one to another. Those edges are left out, and `truncated` is set, if it has over 1,500 files.
+        For a file: all its nodes, and the edges among them.
         """
 
     @_builtins.property
     def trail(self) -> _containers.RepeatedCompositeFieldContainer[Global___Node]:
-        """The project, the folders and the file around the node, and then the node itself."""
+        """The project, the folders and the file around the node, and then the node itself. Empty if it is gone."""
 
     @_builtins.property
     def file_counts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:

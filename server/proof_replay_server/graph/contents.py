@@ -1,32 +1,34 @@
-"""What a project, a folder or a file holds, one level at a time, and the way down to any node."""
+"""What a project, a folder or a file holds, and the way down to any node."""
 
 import posixpath
 from collections import Counter, defaultdict
 
-from proof_replay_server.graph.node_ids import folder_node_id, project_node_id
+from proof_replay_server.graph.node_ids import file_node_id, folder_node_id, project_node_id
 from proof_replay_server.graph.nodes import file_node
 from proof_replay_server.graph.projects import dependency_edges, project_folders, project_node
 from proof_replay_server.graph.resolve.manifests import folders_above
 from proof_replay_server.graph.view import View
-from proof_replay_server.model.errors import NotFound
 from proof_replay_server.model.graph import Contents, Edge, Node, Subgraph
 
 # Reading the imports of more files than this would keep a picture waiting.
 _MOST_FILES_WITH_IMPORTS = 1500
+# How many folders and files one picture shows well.
+_ROOM = 14
 
 
 def contents(view: View, node_id: str, *, with_edges: bool) -> Contents:
-    """With no id, the projects."""
+    """With no id, the projects. A file may also be given as `./` and its path."""
     graph = view.graph
     if not node_id:
         counts = Counter(map(graph.manifests.package_of, graph.files))
         by_id = {project_node_id(folder): counts[folder] for folder in project_folders(graph)}
         return Contents(Subgraph(view.projects(), dependency_edges(graph) if with_edges else []), [], by_id)
     if node_id.startswith(("project:", "folder:")):
-        return _of_folder(view, _folder_with(view, node_id), with_edges)
-    node = view.node(node_id)
+        folder = _folder_with(view, node_id)
+        return Contents(Subgraph(), []) if folder is None else _of_folder(view, folder, with_edges)
+    node = view.node(file_node_id(node_id[2:]) if node_id.startswith("./") else node_id)
     if node is None:
-        raise NotFound(f"the graph has no node {node_id[:200]!r}")
+        return Contents(Subgraph(), [])
     file, *inner = view.nodes_in(node.file).values()
     trail = [*_trail(view, posixpath.dirname(node.file)), file]
     if node.kind != "file":
@@ -38,15 +40,13 @@ def contents(view: View, node_id: str, *, with_edges: bool) -> Contents:
     return Contents(Subgraph(inner, between), trail)
 
 
-def _folder_with(view: View, node_id: str) -> str:
+def _folder_with(view: View, node_id: str) -> str | None:
     if node_id.startswith("project:"):
         found = (folder for folder in project_folders(view.graph) if project_node_id(folder) == node_id)
     else:
         folders = {above for own in set(map(posixpath.dirname, view.graph.files)) for above in folders_above(own)}
         found = (folder for folder in folders if folder_node_id(folder) == node_id)
-    if (folder := next(found, None)) is None:
-        raise NotFound(f"the graph has no node {node_id[:200]!r}")
-    return folder
+    return next(found, None)
 
 
 def _of_folder(view: View, folder: str, with_edges: bool) -> Contents:
@@ -54,15 +54,10 @@ def _of_folder(view: View, folder: str, with_edges: bool) -> Contents:
     package_of, prefix = graph.manifests.package_of, f"{folder}/" if folder else ""
     package = package_of(f"{prefix}package.json")
     paths = sorted(path for path in graph.files if path.startswith(prefix) and package_of(path) == package)
-    # Where all the code is in one folder, as in `src`, there is nothing to choose until inside that.
-    start = len(common) + 1 if paths and (common := _common_folder(paths)) else 0
-    groups = defaultdict(list)
-    for path in paths:
-        groups[path[start:].partition("/")[0]].append(path)
     nodes, counts = [], {}
     holder_of: dict[str, str] = {}
-    for name, own in groups.items():
-        if own[0][start:] == name:
+    for own in _groups(paths):
+        if len(own) == 1:
             node = file_node(own[0], graph.files[own[0]])
         else:
             node = _folder_node(inside := _common_folder(own), inside[len(prefix) :])
@@ -72,6 +67,25 @@ def _of_folder(view: View, folder: str, with_edges: bool) -> Contents:
     is_too_large = with_edges and len(paths) > _MOST_FILES_WITH_IMPORTS
     edges = _imports_between(view, holder_of) if with_edges and not is_too_large else []
     return Contents(Subgraph(nodes, edges, is_too_large), _trail(view, folder), counts)
+
+
+def _groups(paths: list[str]) -> list[list[str]]:
+    """The files of each box. The largest folder is taken apart while there is room, since `src` alone says nothing."""
+    groups = _split(paths) if paths else []
+    while groups and len(largest := max(groups, key=len)) > 1:
+        if len(groups) - 1 + len(parts := _split(largest)) > _ROOM:
+            break
+        groups.remove(largest)
+        groups += parts
+    return sorted(groups)
+
+
+def _split(paths: list[str]) -> list[list[str]]:
+    start = len(common) + 1 if (common := _common_folder(paths)) else 0
+    groups = defaultdict(list)
+    for path in paths:
+        groups[path[start:].partition("/")[0]].append(path)
+    return list(groups.values())
 
 
 def _imports_between(view: View, holder_of: dict[str, str]) -> list[Edge]:

@@ -60,7 +60,7 @@ class GraphService(GraphServicer):
     @rpc
     def GetContents(self, request: pb.GetContentsRequest) -> pb.GetContentsResponse:
         with self._view() as view:
-            found = contents(view, request.id, with_edges=not request.without_edges)
+            found = contents(view, request.target, with_edges=not request.without_edges)
         return pb.GetContentsResponse(**fields_of(found))
 
     @rpc

@@ -1,156 +1,177 @@
-import {
-  Background,
-  getViewportForBounds,
-  Handle,
-  Position,
-  ReactFlow,
-  ReactFlowProvider,
-  useReactFlow,
-} from "@xyflow/react";
-import type { Edge, Node, NodeProps } from "@xyflow/react";
-import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
-import type { ReactNode } from "react";
-import { select, usePlace } from "../data/place";
-import { Bubbles } from "./Bubbles";
-import { HEIGHT, pathThrough, WIDTH } from "./picture";
-import type { Arrow, Box, Picture } from "./picture";
-import { useLayout } from "./useLayout";
+import { Background, ReactFlow, ReactFlowProvider, useViewport } from "@xyflow/react";
+import { useId, useMemo, useRef, useState } from "react";
+import type { MouseEvent, ReactNode, SyntheticEvent } from "react";
+import { useLiveQuery } from "../data/useLiveQuery";
+import { offScreen, SIDES } from "./framing";
+import type { Side } from "./framing";
+import { layOut } from "./layout";
+import type { Layout } from "./layout";
+import { boxWith, pathThrough } from "./picture";
+import type { Picture } from "./picture";
+import { EDGE_TYPES, NODE_TYPES } from "./shapes";
+import type { ArrowEdge, BoxNode } from "./shapes";
+import { useCamera, useScreen } from "./useCamera";
 
 interface Props {
   picture: Picture;
-  // The box to keep in view while nothing is selected.
-  newest?: string;
-  onExpand?: (id: string) => void;
-  tools?: ReactNode;
-  // Shown beside the canvas while nothing is selected.
-  aside?: ReactNode;
-  hint?: string;
+  selected?: string;
+  onSelect: (id: string | undefined) => void;
+  onOpen: (id: string) => void;
+  // Says what the picture is of.
+  heading: ReactNode;
+  // Says what the picture leaves out.
+  footnote?: ReactNode;
 }
 
-type BoxNode = Node<{ box: Box; isSelected: boolean }, "box">;
+const SIGNS = { left: "←", right: "→", above: "↑", below: "↓" };
+const MEANINGS: Record<string, string> = {
+  "uses-data": "uses data",
+  "depends-on": "depends on",
+  handles: "gives the request to",
+  ran: "ran in a test",
+};
+const KEYS = "Enter selects a box, and then opens it. Arrow keys pan, + and - zoom, F fits, 0 resets.";
 
-// Long enough for the second click of a double-click to land on the same box.
-const FRAME_DELAY = 300;
-const LABEL_LENGTH = 20;
-// Below this zoom, labels cannot be read.
-const READABLE_ZOOM = 0.6;
-
-function BoxView({ data: { box, isSelected } }: NodeProps<BoxNode>) {
-  return (
-    <>
-      <Handle type="target" position={Position.Left} isConnectable={false} />
-      <button className={`box kind-${box.kind}`} title={box.label} aria-pressed={isSelected}>
-        <span className="quiet">{[box.kind, box.note].filter(Boolean).join(" · ")}</span>
-        <b>{box.label}</b>
-      </button>
-      <Handle type="source" position={Position.Right} isConnectable={false} />
-    </>
-  );
-}
-
-const NODE_TYPES = { box: BoxView };
-
-function edgeOf(arrow: Arrow, path?: Set<string>): Edge {
-  const isMuted = path && !(path.has(arrow.source) && path.has(arrow.target));
-  const label = arrow.label.length > LABEL_LENGTH ? `${arrow.label.slice(0, LABEL_LENGTH - 1)}…` : arrow.label;
-  return {
-    id: `${arrow.source} ${arrow.target} ${arrow.label}`,
-    source: arrow.source,
-    target: arrow.target,
-    label: isMuted || arrow.label === "contains" ? undefined : label,
-    className: `${arrow.isObserved ? "observed" : "static"} ${isMuted ? "muted" : ""}`,
-    ariaLabel: `${arrow.label}. ${arrow.grounds}`,
-    markerEnd: { type: "arrowclosed" },
-  };
-}
-
-function Board({ picture, newest, onExpand, tools, aside, hint }: Props) {
-  const flow = useReactFlow();
-  const frame = useRef<HTMLDivElement>(null);
-  const { node: wanted } = usePlace();
-  const [pointedAt, setPointedAt] = useState("");
-  const selected = picture.boxes.find((box) => box.id === wanted);
-  const path = useMemo(() => selected && pathThrough(selected.id, picture.arrows), [selected, picture]);
-  const positions = useLayout(picture);
-  const nodes = useMemo(
-    () =>
-      picture.boxes.flatMap((box): BoxNode[] => {
-        const position = box.position ?? positions?.get(box.id);
-        const className = path && !path.has(box.id) ? "muted" : undefined;
-        const data = { box, isSelected: box === selected };
-        return position ? [{ id: box.id, type: "box", position, data, className, width: WIDTH, height: HEIGHT }] : [];
-      }),
-    [picture, positions, path, selected],
-  );
-  const edges = useMemo(() => picture.arrows.map((arrow) => edgeOf(arrow, path)), [picture, path]);
-
-  function viewportFor(shown: BoxNode[], minZoom: number) {
-    const { clientWidth = 1, clientHeight = 1 } = frame.current ?? {};
-    const [xs, ys] = [shown.map((node) => node.position.x), shown.map((node) => node.position.y)];
-    const [x, y] = [Math.min(...xs), Math.min(...ys)];
-    const bounds = { x, y, width: Math.max(...xs) - x + WIDTH, height: Math.max(...ys) - y + HEIGHT };
-    return getViewportForBounds(bounds, clientWidth, clientHeight, minZoom, 1, "20px");
-  }
-  const fit = () => nodes.length && void flow.setViewport(viewportFor(nodes, 0.01));
-  const reframe = useEffectEvent(() => {
-    const focus = nodes.find((node) => node.id === (selected?.id ?? newest));
-    if (!focus) return void fit();
-    const around = viewportFor(path ? nodes.filter((node) => path.has(node.id)) : nodes, 0.01);
-    const zoom = selected ? Math.max(READABLE_ZOOM, flow.getZoom()) : flow.getZoom();
-    if (selected && around.zoom >= READABLE_ZOOM) return void flow.setViewport(around);
-    const { clientWidth = 1, clientHeight = 1 } = frame.current ?? {};
-    const x = (selected ? 0.5 : 0.8) * clientWidth - (focus.position.x + WIDTH / 2) * zoom;
-    const y = (selected ? 0.45 : 0.7) * clientHeight - focus.position.y * zoom;
-    void flow.setViewport(selected ? { zoom, x, y } : { zoom, x: Math.min(x, 24), y: Math.min(y, 24) });
+function shapesOf({ picture, places, routes }: Layout, selected: string | undefined) {
+  const chosen = boxWith(picture, selected);
+  const path = chosen && pathThrough(chosen.id, picture.arrows);
+  const isMuted = (...ids: string[]) => path && !ids.every((id) => path.has(id));
+  const nodes = picture.boxes.map((box): BoxNode => {
+    const { x = 0, y = 0, width, height } = places.get(box.id) ?? {};
+    const className = isMuted(box.id) ? "muted" : undefined;
+    // With its size known from the start, a box that changes does not vanish until it is measured again.
+    const size = { width, height, measured: { width, height } };
+    return { id: box.id, type: "box", position: { x, y }, data: { box, selected }, className, ...size };
   });
-  useEffect(() => {
-    const timer = setTimeout(() => reframe(), selected?.id ? FRAME_DELAY : 0);
-    return () => clearTimeout(timer);
-  }, [selected?.id, positions]);
-  const followed = selected ? undefined : newest;
-  useEffect(() => {
-    if (followed) reframe();
-  }, [followed]);
+  const edges = picture.arrows.map((arrow, index): ArrowEdge => {
+    const { source, target, kind } = arrow;
+    const isDirect = chosen && [source, target].includes(chosen.id);
+    return {
+      id: `${source} ${target} ${kind}`,
+      type: "arrow",
+      source,
+      target,
+      data: { arrow, route: routes[index] ?? [] },
+      className: `arrow-${kind} ${isDirect ? "direct" : isMuted(source, target) ? "muted" : ""}`,
+      ariaLabel: arrow.grounds,
+      markerEnd: { type: "arrowclosed", color: "context-stroke", width: 19, height: 19, markerUnits: "userSpaceOnUse" },
+    };
+  });
+  return { nodes, edges };
+}
 
-  const clear = () => select({ node: undefined });
-  return (
-    <div className="canvas" onKeyDown={(event) => event.key === "Escape" && clear()}>
-      <div className="toolbar">
-        {tools}
-        <button onClick={fit}>Fit</button>
-        <button onClick={clear} disabled={!selected}>
-          Clear focus
+function OffScreen({ layout, onGo }: { layout: Layout; onGo: (side: Side) => void }) {
+  const sides = offScreen(layout, useViewport(), useScreen());
+  return (Object.keys(SIDES) as Side[]).map((side) => {
+    const count = sides.filter((own) => own === side).length;
+    return (
+      count > 0 && (
+        <button key={side} className={`off-screen ${side}`} onClick={() => onGo(side)}>
+          {SIGNS[side]} {count} off screen
         </button>
-        <span className="legend quiet">{pointedAt || "── static   ╌╌ observed"}</span>
+      )
+    );
+  });
+}
+
+function Legend({ picture }: { picture: Picture }) {
+  return [...new Set(picture.arrows.map((arrow) => arrow.kind))].sort().map((kind) => (
+    <span key={kind} className={`legend arrow-${kind}`}>
+      {MEANINGS[kind] ?? kind}
+    </span>
+  ));
+}
+
+function pickedBy(event: SyntheticEvent): string | undefined {
+  return (event.target as Element).closest<HTMLElement>("[data-pick]")?.dataset.pick;
+}
+
+function Board({ picture, selected, onSelect, onOpen, heading, footnote }: Props) {
+  const revision = useMemo(() => JSON.stringify(picture), [picture]);
+  const laidOut = useLiveQuery({ key: ["layout", useId()], revision, load: () => layOut(picture), pauses: false });
+  const layout = laidOut.data;
+  const holderOf = (id?: string) => layout && boxWith(layout.picture, id);
+  const clicked = useRef("");
+  const firstClick = useRef<string>(undefined);
+  const camera = useCamera(layout, holderOf(selected)?.id, clicked);
+  const shapes = useMemo(() => (layout ? shapesOf(layout, selected) : { nodes: [], edges: [] }), [layout, selected]);
+  const [pointedAt, setPointedAt] = useState("");
+
+  function onClick(event: MouseEvent) {
+    if (event.detail > 1) return;
+    const id = (firstClick.current = pickedBy(event));
+    const holder = holderOf(id);
+    if (!id || !holder) return;
+    clicked.current = holder.id;
+    const isByKey = event.detail === 0;
+    if (holder.kind === "more" || (isByKey && id === selected)) onOpen(id);
+    else onSelect(id);
+  }
+  // The first click says what is meant, whatever has come under the pointer since.
+  function onDoubleClick(event: MouseEvent) {
+    const holder = holderOf(firstClick.current);
+    if (firstClick.current && holder && holder.kind !== "more") onOpen(firstClick.current);
+    else if (!firstClick.current && (event.target as Element).matches(".react-flow__pane")) onSelect(undefined);
+  }
+
+  return (
+    <div className="canvas">
+      <div className="toolbar">
+        {heading}
+        <button aria-label="Zoom out" title="Zoom out (-)" onClick={camera.zoomOut}>
+          −
+        </button>
+        <button aria-label="Zoom in" title="Zoom in (+)" onClick={camera.zoomIn}>
+          +
+        </button>
+        <button title="Show the whole picture (F)" onClick={camera.fit}>
+          Fit
+        </button>
+        <button title="Return to a readable size (0)" onClick={camera.reset}>
+          Reset
+        </button>
       </div>
       <div
         className="board"
-        ref={frame}
-        onDoubleClick={(event) => (event.target as Element).classList.contains("react-flow__pane") && clear()}
+        role="group"
+        aria-label="Picture"
+        aria-description={KEYS}
+        aria-busy={!camera.isFramed}
+        tabIndex={0}
+        onClick={onClick}
+        onDoubleClick={onDoubleClick}
+        onPointerLeave={() => (clicked.current = "")}
+        onFocus={(event) =>
+          event.target.matches(":focus-visible") && camera.reveal(holderOf(pickedBy(event))?.id ?? "")
+        }
       >
         <ReactFlow
-          nodes={nodes}
-          edges={edges}
+          {...shapes}
           nodeTypes={NODE_TYPES}
-          minZoom={0.01}
-          onlyRenderVisibleElements={nodes.length > 200}
+          edgeTypes={EDGE_TYPES}
+          minZoom={0.05}
           nodesDraggable={false}
           nodesConnectable={false}
           nodesFocusable={false}
           edgesFocusable={false}
+          disableKeyboardA11y
+          panActivationKeyCode={null}
           zoomOnDoubleClick={false}
-          onNodeClick={(_, node) => select({ node: node.id })}
-          onNodeDoubleClick={(_, node) => onExpand?.(node.id)}
+          onMoveEnd={(_, viewport) => camera.keep(viewport)}
           onEdgeMouseEnter={(_, edge) => setPointedAt(edge.ariaLabel ?? "")}
           onEdgeMouseLeave={() => setPointedAt("")}
         >
           <Background />
         </ReactFlow>
+        {layout && camera.isFramed && <OffScreen layout={layout} onGo={camera.goTo} />}
+        {pointedAt && <p className="pointed-at">{pointedAt}</p>}
       </div>
-      <aside className="bubbles" tabIndex={0} aria-label="Context">
-        {selected ? <Bubbles box={selected} picture={picture} onExpand={onExpand} /> : aside}
-      </aside>
-      {hint && <p className="hint quiet">{hint}</p>}
+      <div className="canvas-foot">
+        <p>{laidOut.error ? `The picture cannot be drawn: ${laidOut.error}` : footnote}</p>
+        <p className="quiet">
+          <Legend picture={picture} />
+        </p>
+      </div>
     </div>
   );
 }

@@ -16,9 +16,9 @@ import { Empty, Waiting } from "./parts";
 import { LinkableFiles } from "./places";
 
 // The canvases are most of the code, and the first view needs none of it.
-const MentalModel = lazy(() => import("../views/MentalModel"));
+const MentalModel = lazy(() => import("../model/MentalModel"));
 const Scenario = lazy(() => import("../history/Scenario"));
-const Routes = lazy(() => import("../views/Routes"));
+const Routes = lazy(() => import("../model/Routes"));
 
 const VIEWS = { evidence: "Evidence", model: "Mental model", scenario: "Live scenario", routes: "Routes" };
 
@@ -32,7 +32,6 @@ export function App() {
 
   const reviewed = useReview(runId, live.verdict);
   const review = reviewed.data?.review;
-  const report = review?.report;
   const { at, timeline } = place;
   const linkable = useMemo(
     () => ({
@@ -55,8 +54,8 @@ export function App() {
 
   const view = place.view && Object.hasOwn(VIEWS, place.view) ? place.view : "evidence";
   function body() {
-    if (view === "model") return <MentalModel revision={live.graph} report={report} />;
-    if (view === "routes") return <Routes revision={live.graph} report={report} />;
+    if (view === "model") return <MentalModel revision={live.graph} review={review} />;
+    if (view === "routes") return <Routes revision={live.graph} review={review} />;
     if (!found.data || (!run && place.run && found.isOutdated)) return <Waiting query={found} />;
     if (!run) return place.run ? <Empty title="There is no such run" /> : <Welcome />;
     if (view === "scenario") return <Scenario key={runId} run={run} revision={live.events} />;
