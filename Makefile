@@ -14,12 +14,14 @@ PYTEST := $(BIN)/pytest -n $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
 REAL_SUITES := tests/real_suites/node_modules/.installed
 NODE_MAJORS := 22 24
 PYTHONS := 3.11 3.12 3.13
+MAC_LIKE_CORE := tests/daemon tests/proof/test_proven.py tests/gate tests/challenge/test_swaps.py tests/challenge/test_verify.py \
+	tests/graph/test_live.py tests/editors/test_lsp.py
 SCALES := 1 10
 
 # An installed package has its bytecode. Without it, each of the tests' commands would compile the product again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup tools unit test lint lint-action format stubs dashboard vsix demo bench matrix soak release-baselines
+.PHONY: setup tools unit test lint lint-action format stubs dashboard vsix demo bench matrix mac-like soak release-baselines
 
 setup: $(SETUP)
 
@@ -46,7 +48,7 @@ lint: $(VENV) $(DASHBOARD) $(NODE_CLIENT)
 	npx --no-install tsc -p clients/vscode
 
 lint-action: tools
-	.tools/programs/bin/actionlint deploy/github-action/example-workflow.yml
+	.tools/programs/bin/actionlint .github/workflows/*.yml deploy/github-action/example-workflow.yml
 
 format: $(VENV) node_modules/.installed
 	npx --no-install prettier --log-level warn --write $(JAVASCRIPT)
@@ -77,9 +79,14 @@ matrix: tests/components/packages/node_modules/.installed
 matrix: tests/languages/packages/node_modules/.installed tests/benchmarks/packages/node_modules/.installed
 matrix: $(SETUP) $(REAL_SUITES) $(NODE_MAJORS:%=.tools/node%/bin/node) $(PYTHONS:%=.tools/python%/bin/python)
 	$(PYTEST) -m wide
+	$(MAKE) mac-like
 	for major in $(NODE_MAJORS); do \
 		PATH="$(CURDIR)/.tools/node$$major/bin:$$PATH" $(PYTEST) -m "not unit" tests/recorder tests/proof tests/challenge tests/harmless tests/exactness || exit; \
 	done
+
+# The core, under those conditions of a Mac that Linux can imitate. tests/support/mac_like lists them.
+mac-like: $(SETUP)
+	PROOF_REPLAY_TESTS_MAC_LIKE=1 $(PYTEST) -m "not unit and not wide and not soak" $(MAC_LIKE_CORE)
 
 soak: $(SETUP)
 	$(PYTEST) -m soak
@@ -112,6 +119,7 @@ tools: .tools/programs/bin/actionlint
 
 # The install bundles the parser, and must not start an `npm ci` beside this one.
 $(VENV): pyproject.toml requirements-dev.txt | node_modules/.installed
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Name one, as in: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt --editable .
 	touch $@

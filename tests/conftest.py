@@ -7,11 +7,11 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import fees  # noqa: E402
+from support import fees, mac_like  # noqa: E402
 from support.agent import Agent  # noqa: E402
 from support.project import PROOF_REPLAY, REPOSITORY, Project  # noqa: E402
 
-pytest_plugins = ["pytester", "support.no_skips", "support.unit_guard"]
+pytest_plugins = ["pytester", "support.no_skips", "support.unit_guard", "support.mac_like"]
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def new_project(tmp_path):
     made = []
 
     def make(name="project"):
-        made.append(Project(tmp_path / name, tmp_path / "home"))
+        made.append(Project(tmp_path / mac_like.folder_name(name), tmp_path / "home"))
         return made[-1]
 
     yield make

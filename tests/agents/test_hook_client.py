@@ -104,6 +104,7 @@ def test_the_hook_mends_its_launcher_after_an_upgrade_has_moved_the_package(agen
     assert SOURCE in agent.blocked()
 
 
+@pytest.mark.linux("uses a mount namespace")
 def test_where_the_socket_is_out_of_reach_the_command_line_works_through_files(started):
     folder = os.path.dirname(started.workspace.start_daemon().socket)
     hidden = ["unshare", "--map-root-user", "--mount", "sh", "-c", f'mount -t tmpfs none {folder} && exec "$@"', "sh"]

@@ -1,6 +1,7 @@
 """Package managers and task runners between the command and the runner, and programs around the tests."""
 
 import json
+import shutil
 
 import pytest
 
@@ -104,7 +105,7 @@ def test_code_that_ran_beside_the_runner_is_not_measured(started):
 )
 def test_code_that_may_have_run_in_another_runtime_is_not_measured(started, program, through, tmp_path):
     # The recorder never sees inside these programs, so only the name matters.
-    (tmp_path / program).symlink_to("/bin/true")
+    (tmp_path / program).symlink_to(shutil.which("true"))
     started.add_to_path(tmp_path)
     script = f"node --test && CI=1 {program} test"
     started.write({"package.json": {"scripts": {"test": script}}})

@@ -24,7 +24,7 @@ class Agent:
     def __init__(self, project):
         self.project = project
         self.id = str(uuid.uuid4())
-        self.cwd = project.root
+        self.cwd = project.given_root
         self.transcript = project.root.parent / "transcripts" / f"{self.id}.jsonl"
         self.env_file = project.root.parent / f"{self.id}.sh"
         self.env_file.touch()
@@ -34,7 +34,9 @@ class Agent:
     def hook(self, name, env=None, **fields):
         common = {"session_id": self.id, "cwd": str(self.cwd), "transcript_path": str(self.transcript)}
         payload = common | self.fields | {"hook_event_name": name} | fields
-        return fire(self.project, self.command, payload, {"CLAUDE_PROJECT_DIR": str(self.project.root)} | (env or {}))
+        return fire(
+            self.project, self.command, payload, {"CLAUDE_PROJECT_DIR": str(self.project.given_root)} | (env or {})
+        )
 
     def begin(self, prompt="Fix the fee"):
         self.hook("SessionStart", {"CLAUDE_ENV_FILE": str(self.env_file)}, source="startup")

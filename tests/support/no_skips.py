@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from support import mac_like
+
 SWITCH = "PROOF_REPLAY_TESTS_SKIP_NOTHING"
 
 
@@ -26,7 +28,7 @@ def pytest_make_collect_report():
 
 
 def _platform_excuse(item):
-    return item.get_closest_marker("linux") if sys.platform != "linux" else None
+    return item.get_closest_marker("linux") if sys.platform != "linux" or mac_like.IS_ON else None
 
 
 def _without_skip(report):

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from proof_replay.cli.main import cli
 from proof_replay.workspace import Workspace
+from support import mac_like
 from support.files import Files
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -38,10 +39,15 @@ class Project(Files):
         root.mkdir(parents=True, exist_ok=True)
         home.mkdir(exist_ok=True)
         self.root = root.resolve()
+        # How users and agents name it.
+        self.given_root = self.root
         self.workspace = Workspace(root)
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
         self.env = inherited | {"HOME": str(home), "npm_config_update_notifier": "false", "NO_COLOR": "1"}
         self.env["TMPDIR"] = str(home)
+        if mac_like.IS_ON:
+            self.env["TMPDIR"] = str(mac_like.link_to(home))
+            self.given_root = mac_like.link_to(self.root)
 
     def use_toolchain(self, name):
         """The project gets its own node_modules, where tools keep caches, with links to the pinned packages."""
@@ -102,7 +108,7 @@ class Project(Files):
         return subprocess.Popen([PROOF_REPLAY, *arguments], cwd=self.root, env=self.env, **pipes | options)
 
     def start(self):
-        return self.cli("start", "--root", str(self.root), "--prompt", "Fix the fee").stdout.strip()
+        return self.cli("start", "--root", str(self.given_root), "--prompt", "Fix the fee").stdout.strip()
 
     def test(self, *command, **options):
         return self.cli("test", "--", *(command or ("node", "--test")), **options)
@@ -126,7 +132,7 @@ class Project(Files):
             # A daemon must get the project's environment.
             return Verdict(self.cli(command, "--json", *options, expect=expect).stdout)
         own = {name: self.env.get(name) for name in (*os.environ, *self.env) if name.startswith(NOT_INHERITED)}
-        arguments = [command, "--json", "--root", str(self.root), *options]
+        arguments = [command, "--json", "--root", str(self.given_root), *options]
         done = CliRunner(env=own, catch_exceptions=False).invoke(cli, arguments)
         assert done.exit_code == expect, done.output
         return Verdict(done.stdout)

@@ -1,4 +1,4 @@
-"""All that the client does differently on Linux and on macOS."""
+"""What the client does differently on Linux and on macOS. More is in `proof_replay_hook.platforms`."""
 
 import os
 import signal
@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from proof_replay.errors import ProofReplayError
+from proof_replay_hook.platforms import GRPC_FORK_VARIABLE, IS_MAC
 
-IS_MAC = sys.platform == "darwin"
 # The fields of `struct flock`, in their order.
 _FLOCK = (
     {"start": "q", "length": "q", "pid": "i", "type": "h", "whence": "h"}
@@ -22,6 +22,17 @@ def require_supported_platform() -> None:
     if sys.platform not in ("linux", "darwin"):
         cause = f"it runs on Linux and macOS, and this is {sys.platform}: on Windows, use it inside WSL 2"
         raise ProofReplayError(cause, "unsupported-platform")
+
+
+def start_grpc_without_fork_handlers() -> None:
+    """gRPC reads the variable once, at its first channel. It is then taken back, so that no command inherits it."""
+    given = os.environ.get(GRPC_FORK_VARIABLE)
+    os.environ[GRPC_FORK_VARIABLE] = "0"
+    import grpc
+
+    grpc.insecure_channel(f"unix:{os.devnull}").close()
+    del os.environ[GRPC_FORK_VARIABLE]
+    os.environ.update({} if given is None else {GRPC_FORK_VARIABLE: given})
 
 
 def lock_holder(path: Path) -> int | None:

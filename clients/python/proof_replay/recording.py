@@ -19,6 +19,7 @@ from proof_replay.launcher import ensure_daemon, running_socket
 from proof_replay.recorder_environment import recorder_environment
 from proof_replay.roots import STATE_FOLDER
 from proof_replay.types import RecordedCommand, TestRunSummary
+from proof_replay_hook.platforms import node_clock_ns
 from proof_replay_stubs import evidence_pb2 as pb
 from proof_replay_stubs.evidence_pb2_grpc import EvidenceStub
 
@@ -76,7 +77,7 @@ def _begin_alone(folder: Path, request: pb.BeginRecordingRequest) -> None:
     from proof_replay_hook.masking import masked_words
 
     now_ns = time.time_ns()
-    plan = {"since": now_ns // 10**6, "clockOffset": (now_ns - time.monotonic_ns()) // 1000}
+    plan = {"since": now_ns // 10**6, "clockOffset": (now_ns - node_clock_ns()) // 1000}
     (folder / "plan").write_text(json.dumps({**plan, "countsCalls": False, "changed": {}, "unchanged": {}}))
     note = {"runId": request.run_id, "cwd": request.cwd, "stage": request.stage, "startedNs": now_ns}
     (folder / "unbegun").write_text(json.dumps({**note, "argv": masked_words(request.command)}))

@@ -4,8 +4,7 @@
 (function (/** @type {NodeJS.Require} */ require, /** @type {string} */ ownPath) {
   const { env } = process;
   const { readFileSync } = require("node:fs");
-  const mayRunTests = () => readFileSync("/proc/self/cmdline", "utf8").split("\0").includes("test");
-  if (!env.PROOF_REPLAY_RECORDING && (env.PROOF_REPLAY_RECORD === "0" || !mayRunTests())) return;
+  if (!env.PROOF_REPLAY_RECORDING && env.PROOF_REPLAY_RECORD === "0") return;
 
   const { runInThisContext } = require("node:vm");
   const folder = ownPath.slice(0, ownPath.lastIndexOf("/"));
@@ -22,5 +21,6 @@
     run(module.exports, module, Object.assign(ownRequire, { cache: require.cache }), path, `${folder}/node`);
     return module.exports;
   };
+  if (!env.PROOF_REPLAY_RECORDING && !load("node/platform.cjs").commandLine().includes("test")) return;
   load("node/own-modules.cjs").loadOwn("runtimes/bun-wiring.cjs").enterBun();
 });

@@ -19,6 +19,8 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 _RUN_VARIABLE = "PROOF_REPLAY_DENO_RUN"
+# As in the hook client's platforms.py, which cannot be imported from here.
+_NODES_CLOCK = time.CLOCK_MONOTONIC_RAW if sys.platform == "darwin" else time.CLOCK_MONOTONIC
 _REPORT_OPTION = "--junit-path"
 # With these, the report goes to the terminal, there is none, or it names no test file.
 _HAS_NO_REPORT = re.compile(r"--(watch|no-run|doc|help|reporter=junit|junit-path=-)(=.*)?|junit|-h?")
@@ -141,7 +143,9 @@ def _start(name: str, parent: str, started: float) -> dict[str, Any]:
 def _write(recording: Path, name: str, records: list[dict[str, Any]]) -> None:
     """A full disk must not fail a test. The daemon sees that the process never ended."""
     with suppress(OSError), (recording / f"{name}.ndjson").open("a") as file:
-        file.writelines(f"{json.dumps({'at': time.monotonic_ns() // 1000, **record})}\n" for record in records)
+        file.writelines(
+            f"{json.dumps({'at': time.clock_gettime_ns(_NODES_CLOCK) // 1000, **record})}\n" for record in records
+        )
 
 
 def _value_of(option: str, words: list[str]) -> str:

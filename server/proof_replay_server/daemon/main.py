@@ -9,13 +9,14 @@ import os
 import sys
 from pathlib import Path
 
+from proof_replay_hook.platforms import GRPC_FORK_VARIABLE, real_path
 from proof_replay_server.daemon.lock import WorkspaceLock
 from proof_replay_server.model.errors import ProofReplayError, StorageFailed
 from proof_replay_server.workspace.state import StateFolder
 
 
 def main() -> int:
-    state = StateFolder(Path(sys.argv[1]).resolve())
+    state = StateFolder(Path(real_path(sys.argv[1])))
     reports = "--report" in sys.argv[2:]
     os.umask(0o077)
     logging.basicConfig(level=logging.INFO, handlers=[] if reports else None)
@@ -39,6 +40,7 @@ def main() -> int:
         state.timed_out.unlink(missing_ok=True)
         # Imported only now, so that the losers of a race to start leave at once.
         gc.disable()
+        os.environ[GRPC_FORK_VARIABLE] = "0"
         from proof_replay_server.daemon.lifetime import serve
 
         # What the imports made lives as long as the daemon, and need never be searched for garbage.

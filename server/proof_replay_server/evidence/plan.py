@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from proof_replay_hook.platforms import node_clock_ns
 from proof_replay_server.languages.registry import Languages
 from proof_replay_server.model.changes import ChangedStatement, Span
 from proof_replay_server.model.trees import Tree
@@ -36,4 +37,4 @@ def encode_plan(
     }
     plan = {"since": since_ms, "countsCalls": counts_calls, "changed": changed, "unchanged": unchanged}
     # Deno cannot read the clock that stamps the records, only the wall clock.
-    return msgspec.json.encode(plan | {"clockOffset": (time.time_ns() - time.monotonic_ns()) // 1000})
+    return msgspec.json.encode(plan | {"clockOffset": (time.time_ns() - node_clock_ns()) // 1000})

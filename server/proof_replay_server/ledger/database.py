@@ -31,6 +31,8 @@ class LedgerDatabase:
             self._db.enable_wal()
             # FULL syncs at each commit, so an acknowledged event survives a power cut.
             self._db.execute("PRAGMA synchronous = FULL")
+            # On macOS a plain fsync leaves the data in the drive's cache. Elsewhere this changes nothing.
+            self._db.execute("PRAGMA fullfsync = ON")
             self._db.execute("PRAGMA foreign_keys = ON")
             migrations.apply(self._db)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import grpc
-from watchdog.events import FileMovedEvent, FileSystemEvent, FileSystemEventHandler
+from watchdog.events import FileCreatedEvent, FileMovedEvent, FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 
 from proof_replay_server.model.limits import MAX_HOOK_BYTES
@@ -36,7 +36,7 @@ class FileRelay(FileSystemEventHandler):
 
     def start(self) -> None:
         try:
-            self._observer.schedule(self, str(self._folder), event_filter=[FileMovedEvent])
+            self._observer.schedule(self, str(self._folder), event_filter=[FileMovedEvent, FileCreatedEvent])
             self._observer.start()
         except OSError as error:
             log.warning("calls from a sandbox will be slow, as their folder cannot be watched: %s", error)
@@ -46,7 +46,8 @@ class FileRelay(FileSystemEventHandler):
         self._observer.stop()
 
     def on_any_event(self, event: FileSystemEvent) -> None:
-        if os.fsdecode(event.dest_path).endswith((".request", ".ping")):
+        # FSEvents may tell of a rename as a creation.
+        if os.fsdecode(event.dest_path or event.src_path).endswith((".request", ".ping")):
             self.sweep()
 
     def sweep(self) -> None:

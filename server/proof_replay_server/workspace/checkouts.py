@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from proof_replay_hook.platforms import real_path
 from proof_replay_server.workspace.git import is_linked_worktree
 
 
@@ -19,18 +20,18 @@ class Checkouts:
         with suppress(OSError):
             for entry in (self.repository / "worktrees").iterdir():
                 with suppress(OSError):
-                    found.append((entry / _path_in(entry / "gitdir")).resolve().parent)
+                    found.append(Path(real_path(entry / _path_in(entry / "gitdir"))).parent)
         return [top for top in found if top != self._own and (top / ".git").exists()]
 
     def holding(self, path: str, others: list[Path]) -> Path:
         """The root of the workspace that an absolute path belongs to. This one's, if it is in none of `others`."""
-        real = Path(os.path.realpath(path))
+        real = Path(real_path(path))
         top = next((folder for folder in (real, *real.parents) if folder == self._own or folder in others), self._own)
         return self._root if top == self._own else top
 
     def around(self, folder: str) -> Path:
         """As `holding`, for the folder that an agent works in, which may be a worktree of any repository."""
-        real = Path(os.path.realpath(folder))
+        real = Path(real_path(folder))
         for top in (real, *real.parents):
             if top in (self._root, self._own):
                 break
@@ -46,7 +47,7 @@ def _git_folder(top: Path) -> Path | None:
     marker = top / ".git"
     if not is_linked_worktree(str(top)):
         return marker if marker.is_dir() else None
-    return (top / _path_in(marker).removeprefix("gitdir: ")).resolve().parent.parent
+    return Path(real_path(top / _path_in(marker).removeprefix("gitdir: "))).parent.parent
 
 
 def _path_in(file: Path) -> str:

@@ -5,9 +5,12 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from proof_replay_hook.platforms import as_on_disk
+from proof_replay_server.model.errors import StorageFailed
 
 # The monitor and hooks are programs, and the daemon runs none of the user's. A split index is written beside theirs.
 _ALWAYS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "-c", "core.splitIndex=false")
@@ -19,7 +22,13 @@ _INDEX_ENTRY = re.compile(r"([^\0]+)\0  ctime: .*\n  mtime: (\d+):(\d+)\n.*\n.*\
 
 def tracked_but_ignored(root: Path, also_ignoring: tuple[str, ...]) -> list[str]:
     patterns = [f"--exclude={name}/" for name in also_ignoring]
-    return _ask(root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard", *patterns).split("\0")[:-1]
+    listing = _ask(root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard", *patterns)
+    return list(spelled_on_disk(root, listing.split("\0")[:-1]).values())
+
+
+def spelled_on_disk(root: Path, paths: Iterable[str]) -> dict[str, str]:
+    """On macOS, git gives names composed (NFC), and the disk gives them as they were stored."""
+    return {path: path if path.isascii() else as_on_disk(root, path) for path in paths}
 
 
 def outer_ignore_files(root: Path) -> list[tuple[str, Path]]:
@@ -176,6 +185,11 @@ def _answer(root: Path, *arguments: str, given: bytes = b"", index: Path | None 
     environment |= _OFFLINE | {"NO_FILTER": ""} | ({"GIT_INDEX_FILE": str(index)} if index else {})
     try:
         done = subprocess.run(command, capture_output=True, input=given, env=environment, timeout=60)
-    except (OSError, subprocess.TimeoutExpired):
+    except (FileNotFoundError, PermissionError):
         return b""
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise StorageFailed(f"git could not be asked about the files ({type(error).__name__}): try again") from error
+    # An empty answer would mean that no file is tracked, or that none has changed.
+    if done.returncode < 0:
+        raise StorageFailed(f"git was ended by signal {-done.returncode}: try again")
     return done.stdout if done.returncode == 0 else b""

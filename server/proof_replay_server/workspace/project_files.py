@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from proof_replay_hook.platforms import real_path
 from proof_replay_server.model.limits import MAX_BUILD_FILE_BYTES
 
 
@@ -11,7 +12,7 @@ def path_of_url(root: Path, url: str) -> str | None:
     if not url.startswith(("/", "file:")):
         return None
     try:
-        path = Path(os.path.realpath(unquote(urlsplit(url).path) if url.startswith("file:") else url)).relative_to(root)
+        path = Path(real_path(unquote(urlsplit(url).path) if url.startswith("file:") else url)).relative_to(root)
     except ValueError:
         return None
     return None if "node_modules" in path.parts else str(path)

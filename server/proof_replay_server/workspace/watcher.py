@@ -2,15 +2,14 @@
 
 import errno
 import os
-import sys
 import threading
 from collections.abc import Callable
 from itertools import count
 
 from watchdog import events
-from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from proof_replay_server.workspace import platforms
 from proof_replay_server.workspace.ignore import IgnoreMatcher
 from proof_replay_server.workspace.state import StateFolder
 
@@ -59,8 +58,8 @@ class Watcher(events.FileSystemEventHandler):
         self._observer.stop()
 
     def catch_up(self) -> bool:
-        """True once every earlier write has been told of. inotify keeps order, so a new file comes after them."""
-        if sys.platform != "linux" or self.problem:
+        """True once every earlier write has been told of. Events keep their order, so a new file comes after them."""
+        if self.problem:
             return False
         cookie = self._sync_folder / str(next(self._cookies))
         seen = self._awaited[str(cookie)] = threading.Event()
@@ -91,11 +90,7 @@ class Watcher(events.FileSystemEventHandler):
                 self._on_dirty(path)
 
     def _new_observer(self) -> BaseObserver:
-        if sys.platform != "linux":
-            return Observer()
-        from proof_replay_server.workspace.pruned_inotify import pruned_observer
-
-        return pruned_observer(
+        return platforms.new_observer(
             lambda folder: self.matcher.ignores_folder(self._relative(folder)),
             str(self._sync_folder),
             self._note_exhausted,

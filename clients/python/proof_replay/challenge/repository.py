@@ -10,6 +10,7 @@ from pathlib import Path
 
 from proof_replay.errors import ProofReplayError
 from proof_replay.roots import STATE_FOLDER
+from proof_replay_hook.platforms import as_on_disk
 
 # Inside a git hook some of these are set, and would point git at the user's real repository.
 NAME_A_REPOSITORY = frozenset(
@@ -27,7 +28,7 @@ _MOST_OBJECT_BYTES = 256 * 1024 * 1024
 
 def top_of_repository(folder: Path) -> Path | None:
     with suppress(ProofReplayError):
-        top = Path(_git(folder, "rev-parse", "--show-toplevel").removesuffix("\n"))
+        top = Path(as_on_disk("/", _git(folder, "rev-parse", "--show-toplevel").removesuffix("\n")))
         return top if top.is_absolute() and folder.is_relative_to(top) else None
     return None
 

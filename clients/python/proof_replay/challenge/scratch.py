@@ -14,6 +14,7 @@ from proof_replay.challenge.dependencies import link_dependencies
 from proof_replay.challenge.repository import TwinRepository, top_of_repository
 from proof_replay.errors import ProofReplayError
 from proof_replay.roots import STATE_FOLDER
+from proof_replay_hook.platforms import real_path
 
 # Caches, other checkouts and other languages' environments.
 _NEVER_COPIED = frozenset(
@@ -27,7 +28,7 @@ _MOST_IGNORED_BYTES = 256 * 1024 * 1024
 def scratch_copy(root: Path, files: Mapping[str, str]) -> Iterator["ScratchCopy"]:
     """A workspace's copy always has the same path, so runners reuse their caches and a crash's remains get removed."""
     name = f"proof-replay-copy-{os.getuid()}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:12]}"
-    folder = Path(tempfile.gettempdir()).resolve() / name
+    folder = Path(real_path(tempfile.gettempdir())) / name
     if folder.is_relative_to(root):
         raise ProofReplayError("TMPDIR is inside the workspace: point it elsewhere", "bad-input")
     folder.mkdir(mode=0o700, exist_ok=True)
@@ -105,7 +106,7 @@ class ScratchCopy:
         return self._twin_top / path.relative_to(self._top)
 
     def _target_of(self, link: Path) -> Path:
-        target = Path(os.path.realpath(link))
+        target = Path(real_path(link))
         is_own = target.is_relative_to(self._original)
         if is_own and "node_modules" in target.relative_to(self._original).parts[:-1] and link.parent.name != ".bin":
             return target

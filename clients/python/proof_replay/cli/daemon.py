@@ -10,10 +10,10 @@ from proof_replay.cli.options import json_option, root_option
 from proof_replay.conversion import to_json
 from proof_replay.installers.settings_files import replace_file
 from proof_replay.launcher import daemon_command
-from proof_replay.platforms import IS_MAC
 from proof_replay.roots import STATE_FOLDER, find_root
 from proof_replay.types import DaemonStatus
 from proof_replay.workspace import Workspace
+from proof_replay_hook.platforms import IS_MAC
 
 
 @click.group()

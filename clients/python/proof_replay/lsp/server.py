@@ -18,6 +18,7 @@ from proof_replay.roots import find_root
 from proof_replay.types import Marks
 from proof_replay.wording import caveats, one_line, short_status
 from proof_replay.workspace import Workspace
+from proof_replay_hook.platforms import real_path
 from proof_replay_stubs.version import VERSION
 
 RUN_TESTS, OPEN_DASHBOARD, STATUS = "proofReplay.runTests", "proofReplay.openDashboard", "proofReplay/status"
@@ -33,7 +34,7 @@ class ProofServer(LanguageServer):
         self._status: dict[str, str] = {}
 
     def path_of(self, uri: str) -> str:
-        path = Path(to_fs_path(uri) or "/").resolve()
+        path = Path(real_path(to_fs_path(uri) or "/"))
         return str(path.relative_to(self.project.root)) if path.is_relative_to(self.project.root) else ""
 
     def placed(self, uri: str) -> Placed:

@@ -2,17 +2,20 @@
 // The system's clocks, for Bun. Its own hrtime starts anew in each process, and a test's fake timers move that and Date.
 
 const { dlopen } = require(/** @type {string} */ ("bun:ffi"));
+const { C_LIBRARIES, NODES_CLOCK } = require("./platform.cjs");
 
-const [REALTIME, MONOTONIC] = [0, 1];
+const REALTIME = 0;
 const SIGNATURES = { clock_gettime: { args: ["i32", "ptr"], returns: "i32" } };
 const time = new BigInt64Array(2);
 const library = openLibc();
 
-function openLibc() {
+/** @returns {any} */
+function openLibc([name, ...others] = C_LIBRARIES) {
   try {
-    return dlopen("libc.so.6", SIGNATURES);
-  } catch {
-    return dlopen(`libc.musl-${process.arch === "arm64" ? "aarch64" : "x86_64"}.so.1`, SIGNATURES);
+    return dlopen(name, SIGNATURES);
+  } catch (error) {
+    if (!others.length) throw error;
+    return openLibc(others);
   }
 }
 
@@ -30,4 +33,4 @@ function wallClock() {
   return seconds * 1e3 + Math.floor(nanoseconds / 1e6);
 }
 
-module.exports = { hrtime: () => read(MONOTONIC), wallClock };
+module.exports = { hrtime: () => read(NODES_CLOCK), wallClock };

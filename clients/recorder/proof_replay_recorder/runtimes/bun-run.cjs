@@ -2,14 +2,13 @@
 // One `bun test`. It may have many workers, and a new global object for each file, and none of them sees the others.
 // So they share one file of records, named after the process that the user started, and are recorded as its children.
 
-const { existsSync, readFileSync, readdirSync, writeFileSync } = require("node:fs");
+const { existsSync, readdirSync, writeFileSync } = require("node:fs");
 const { readFile } = require("../node/files.cjs");
+const { startTimeOf } = require("../node/platform.cjs");
 const { recordStart, PARENT_VARIABLE } = require("../spool/lifetime.cjs");
 const { Recording } = require("../spool/recording.cjs");
 const { makeAmbientFolder, recordedWorkspace } = require("../start/ambient-folder.cjs");
 
-// Counted from the field that follows the program's name in /proc/PID/stat.
-const START_TIME_FIELD = 19;
 const LONGEST_WAIT_MS = 1000;
 // It tells the lines that ran by offsets in the compiled text, and nothing can shift those back.
 const CHANGES_COVERAGE = "probes would change Bun's coverage report";
@@ -27,8 +26,7 @@ class BunRun {
     this.#words = words;
     this.isWorker = words.includes("--test-worker");
     const pid = this.isWorker ? process.ppid : process.pid;
-    const status = readFileSync(`/proc/${pid}/stat`, "utf8");
-    this.#id = `bun-${pid}-${status.slice(status.lastIndexOf(") ") + 2).split(" ")[START_TIME_FIELD]}`;
+    this.#id = `bun-${pid}-${startTimeOf(pid)}`;
   }
 
   /** No worker learns the exit code, and in an agent's shell nothing else would record it. */

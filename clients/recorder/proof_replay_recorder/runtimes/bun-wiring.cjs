@@ -1,7 +1,7 @@
 "use strict";
 // Wires the recorder into Bun. Under `--isolate` this runs anew for each test file.
 
-const { readFileSync } = require("node:fs");
+const { commandLine } = require("../node/platform.cjs");
 const { recordStart, PARENT_VARIABLE } = require("../spool/lifetime.cjs");
 const { Recording } = require("../spool/recording.cjs");
 const { Report } = require("../spool/report.cjs");
@@ -18,7 +18,7 @@ const UNDERSTOOD = ">=1.5.0 <2";
 const { Bun } = /** @type {any} */ (globalThis);
 
 function enterBun() {
-  const words = readFileSync("/proc/self/cmdline", "utf8").split("\0").slice(1, -1);
+  const words = commandLine();
   const given = process.env.PROOF_REPLAY_RECORDING;
   const obstacle = obstacleTo(words);
   if (obstacle) {

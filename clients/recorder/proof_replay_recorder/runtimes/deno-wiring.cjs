@@ -1,7 +1,7 @@
 "use strict";
 // Wires the recorder into `deno test`, where the user's permissions let it in. This runs anew for each test file.
 
-const { readFileSync } = require("node:fs");
+const platform = require("../node/platform.cjs");
 const { setClockOffset } = require("../node/deno-clock.cjs");
 const { replaceFile } = require("../node/files.cjs");
 const { recordStart, tellChildren } = require("../spool/lifetime.cjs");
@@ -63,7 +63,10 @@ function folderInAgentShell() {
 
 function commandLine() {
   try {
-    return readFileSync("/proc/self/cmdline", "utf8").split("\0").slice(1, -1);
+    // On macOS this starts `ps`, for which Deno would prompt.
+    if (/** @type {any} */ (globalThis).Deno.permissions.querySync({ name: "run" }).state !== "granted")
+      return ["test"];
+    return platform.commandLine();
   } catch {
     // Deno lets only `--allow-all` read that.
     return ["test"];

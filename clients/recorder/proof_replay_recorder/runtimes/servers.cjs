@@ -1,7 +1,7 @@
 "use strict";
 // Notes which local servers Bun or Deno fetches from, and which it is. The project's code may run in one that nobody records.
 
-const { readFileSync } = require("node:fs");
+const { mayBeListenedTo } = require("../node/platform.cjs");
 const { standIn } = require("./stand-ins.cjs");
 
 const LOOPBACK = /^https?:\/\/(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]):(\d+)/;
@@ -27,7 +27,7 @@ function followServers(recording, runtime) {
   const noteCall = recording.guard((/** @type {any} */ input) => {
     const port = Number(LOOPBACK.exec(input instanceof Request ? input.url : String(input))?.[1]);
     // To wait for the answer would be to handle the promise, and so to hide a rejection that nothing else handles.
-    if (port && !known.has(port) && isListenedTo(port)) note("called", port);
+    if (port && !known.has(port) && mayBeListenedTo(port)) note("called", port);
   });
   standIn(globalThis, "fetch", () => ({
     apply(target, receiver, args) {
@@ -43,19 +43,6 @@ function followServers(recording, runtime) {
       return server;
     },
   }));
-}
-
-/** @param {number} port */
-function isListenedTo(port) {
-  const listening = new RegExp(`:${port.toString(16).toUpperCase().padStart(4, "0")} 0+:0000 0A `);
-  return ["tcp", "tcp6"].some((table) => {
-    try {
-      return listening.test(readFileSync(`/proc/net/${table}`, "latin1"));
-    } catch (/** @type {any} */ error) {
-      // Either the system has no IPv6, or Deno's permissions keep it from telling.
-      return error.code !== "ENOENT";
-    }
-  });
 }
 
 module.exports = { followServers };

@@ -85,7 +85,8 @@ def _not_brought_in(journal: Journal, use: ToolUse, paths: list[str]) -> list[st
     if use.reading.git_move is GitMove.ALONE:
         return [path for path in paths if path in own]
     has_stash = any(step[0] == "git" and "stash" in step for step in use.reading.steps)
-    own |= {*use.reading.written, *(() if has_stash else git.uncommitted(journal.workspace.root))}
+    root = journal.workspace.root
+    own |= {*use.reading.written, *(() if has_stash else git.spelled_on_disk(root, git.uncommitted(root)).values())}
     return [path for path in paths if path in own]
 
 

@@ -135,6 +135,7 @@ def _tree_seen(journal: Journal, call: Call, check: CheckCall, runs: Sequence[Te
 def _tree_as_of(journal: Journal, time_ns: int) -> Tree:
     """Of a file that has been written or removed since, the content at that time is not known."""
     snapshot, root = journal.snapshot(), journal.workspace.root
+    time_ns += journal.workspace.state.file_clock().offset_ns
     tree = {path: state.hash if state.changed_ns <= time_ns else UNKNOWN_CONTENT for path, state in snapshot.items()}
     for path in {*journal.baseline_of(journal.cycle), *journal.session.edits} - snapshot.keys():
         folder = next(folder for folder in (root / path).parents if folder.exists())

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from proof_replay_hook.platforms import real_path
 from proof_replay_server.agents.adapters import ADAPTERS
 from proof_replay_server.app.hooks.agent_gaps import background_shells
 from proof_replay_server.app.hooks.journal import Journal
@@ -137,7 +138,7 @@ def _run_here(journal: Journal, reading: CommandReading) -> tuple[CheckCall, ...
 
 def _from_root(journal: Journal, event: HookEvent, path: str) -> str:
     root = str(journal.workspace.root)
-    return path_from_root(os.path.realpath(os.path.join(root, event.cwd, path)), "", root)
+    return path_from_root(real_path(os.path.join(root, event.cwd, path)), "", root)
 
 
 def _record_effects(journal: Journal, use: ToolUse, event: HookEvent) -> None:

@@ -57,11 +57,16 @@ def start_from_base(
     warnings += (f"the submodule {path} has moved, and its files are not compared" for path in submodules)
     absent = sorted(git.not_checked_out(root).intersection(paths).difference(submodules))
     warnings += (_outside_the_cone(path) for path in absent)
-    old = files_at_base(root, commit, base, now, sorted(set(paths).difference(submodules, absent)))
+    on_disk = git.spelled_on_disk(root, sorted(set(paths).difference(submodules, absent)))
+    by_gits_names = apply_delta(now, {path: now[own] for path, own in on_disk.items() if own != path and own in now})
+    old = files_at_base(root, commit, base, by_gits_names, list(on_disk))
+    # A file that git lists under two spellings has the old version of the one that it tracks.
+    in_order = sorted(old.versions, key=lambda path: path in base)
+    baseline = apply_delta(now, {on_disk[path]: old.versions[path] for path in in_order})
     warnings += old.warnings
     ledger.blobs.put_all(old.contents)
     purpose = Purpose.VERIFY_ANY_KIND if finds_kind else Purpose.VERIFY
-    started = opening_event(ledger, prompt, config, rules_blob, apply_delta(now, old.versions), purpose=purpose)
+    started = opening_event(ledger, prompt, config, rules_blob, baseline, purpose=purpose)
     ledger.events.append(started)
     return started.run_id, warnings
 

@@ -1,0 +1,30 @@
+"""A pytest plugin: under PROOF_REPLAY_TESTS_MAC_LIKE, projects get those conditions of a Mac that Linux can imitate.
+
+The root's name is decomposed Unicode. Users and agents reach it, and the temporary folder, through links. Each Python
+loads the sitecustomize.py beside this file, which takes away vfork and inotify.
+"""
+
+import os
+import unicodedata
+from pathlib import Path
+
+IS_ON = bool(os.environ.get("PROOF_REPLAY_TESTS_MAC_LIKE"))
+# For PYTHONPATH.
+FOLDER = str(Path(__file__).parent)
+
+
+def pytest_configure():
+    if IS_ON:
+        os.environ["PYTHONPATH"] = FOLDER
+
+
+def folder_name(name):
+    """Tests that name a folder themselves may rely on that name."""
+    return unicodedata.normalize("NFD", "Projét") if IS_ON and name == "project" else name
+
+
+def link_to(folder):
+    link = folder.with_name(f"{folder.name.upper()}-link")
+    if not link.is_symlink():
+        link.symlink_to(folder)
+    return link
