@@ -75,7 +75,7 @@ bench: $(SETUP) $(REAL_SUITES) tests/benchmarks/packages/node_modules/.installed
 # Every runner, an install on each Python, and the tests that drive Node again on each newer Node.
 matrix: $(OLDEST_TOOLCHAINS) .tools/node18/bin/node
 matrix: tests/harmless/packages/node_modules/.installed tests/everyday/packages/node_modules/.installed
-matrix: tests/components/packages/node_modules/.installed
+matrix: tests/components/packages/node_modules/.installed tests/browsers/packages/node_modules/.installed
 matrix: tests/languages/packages/node_modules/.installed tests/benchmarks/packages/node_modules/.installed
 matrix: $(SETUP) $(REAL_SUITES) $(NODE_MAJORS:%=.tools/node%/bin/node) $(PYTHONS:%=.tools/python%/bin/python)
 	$(PYTEST) -m wide

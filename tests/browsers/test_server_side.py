@@ -1,5 +1,7 @@
 """Code that a server runs for a Playwright test, or only for the check that it is up."""
 
+import re
+
 import pytest
 
 from support import web_apps
@@ -12,15 +14,26 @@ SERVER = """
     createServer(({ url }, response) => response.end(String(url === "/" ? home() : fee()))).listen(PORT, "127.0.0.1");
 """
 ASKS = 'test("fee", async ({ request }) => expect(await (await request.get("/fee")).text()).toBe("2"));\n'
-RENDERING = """
-    const render = (server) => async (request, response, next) => {
-      const { home, fee } = await server.ssrLoadModule("/src/pages.js");
-      if (request.url === "/fee") return response.end(String(fee()));
-      if (request.url !== "/") return next();
-      response.setHeader("content-type", "text/html").end('<script type="module" src="/src/pages.js"></script>');
-    };
-    export default { plugins: [{ name: "render", configureServer: (own) => void own.middlewares.use(render(own)) }] };
+PAGE = "src/pages.js"
+THROWING = """export const fee = (days) => (days > 10 ? 20 : days * 2);
+export function refuse(days) {
+  if (days > 10) return 0;
+  const twice = days * 2; throw new Error(String(twice));
+}
 """
+RENDERS = """
+    import assert from "node:assert";
+    import { test } from "node:test";
+    import { createServer } from "vite";
+    test("renders", async () => {
+      const server = await createServer({ server: { middlewareMode: true, ws: false, watch: null } });
+      const { fee, refuse } = await server.ssrLoadModule("/src/pages.js");
+      assert.equal(fee(3), 6);
+      assert.throws(() => refuse(1), (error) => !console.log(error.stack));
+      await server.close();
+    });
+"""
+FRAME = r"refuse .*pages\.js:\d+:\d+"
 
 
 def test_what_only_the_check_of_the_server_ran_is_no_evidence(project):
@@ -32,16 +45,18 @@ def test_what_only_the_check_of_the_server_ran_is_no_evidence(project):
     project.test("npm", "test")
     verdict = project.assert_blocked(EXECUTED, "only for a request before the first test")
     assert (verdict.lines("not_measured"), verdict.lines("executed")) == ([1], [2])
+    assert "`proof-replay challenge --measure`" in verdict["nextStep"]
 
 
-@pytest.mark.wide
-def test_a_browsers_silence_does_not_refute_what_vite_may_have_run_on_the_server(project):
-    web_apps.vite_app(project, {"src/pages.js": PAGES, "vite.config.js": RENDERING})
+# The Vite of each of these toolchains is 5, 7 and 8.
+@pytest.mark.parametrize(
+    "toolchain", ["vitest4", *(pytest.param(name, marks=pytest.mark.wide) for name in ("vitest2", "vitest3"))]
+)
+def test_what_vite_runs_on_the_server_is_measured_and_its_stack_traces_stay_true(project, toolchain):
+    project.use_toolchain(toolchain).write({"package.json": {"type": "module"}, "render.test.js": RENDERS})
+    project.write({PAGE: "export const fee = (days) => days;\n"})
     project.start()
-    visits = 'test("home", async ({ page }) => { await page.goto("/"); });\n'
-    project.write({"e2e/fee.spec.js": web_apps.PLAYWRIGHT + ASKS + visits})
-    project.edit("src/pages.js", "fee = () => 1", "fee = () => 2")
-    project.test("npm", "test")
-    project.assert_blocked(EXECUTED, "on the server side of Vite's dev server")
-    project.challenge("--measure")
-    assert project.status().lines("executed") == [2]
+    project.write({PAGE: THROWING})
+    bare, recorded = project.run("node", "--test"), project.test("node", "--test")
+    assert re.findall(FRAME, recorded.stdout) == re.findall(FRAME, bare.stdout) != []
+    assert web_apps.not_executed(project.status()) == [(PAGE, "20"), (PAGE, "return 0;")]

@@ -20,7 +20,7 @@ LAUNCH = {
 }
 # It puts a socket in TMPDIR, and the path of that has a limit.
 FOR_CHROMIUM = {"TMPDIR": "/tmp"}
-IGNORED = "node_modules\n.next\ndist\ntest-results\nnext-env.d.ts\n.vitest*\n__screenshots__\n"
+IGNORED = "node_modules\n.next\n.nuxt\n.svelte-kit\ndist\ntest-results\nnext-env.d.ts\n.vitest*\n__screenshots__\n"
 PLAYWRIGHT = 'import { test, expect } from "@playwright/test";\n'
 REACT = 'import react from "@vitejs/plugin-react";\nexport default { plugins: [react()] };\n'
 PAGE = '<!doctype html><link rel="icon" href="data:,"><div id="root"></div><script type="module" src="{}"></script>\n'
@@ -106,13 +106,17 @@ def vite_app(project, files, toolchain="browser", **config):
     return port
 
 
+def install_whole(project, packages):
+    modules = project.root / "node_modules"
+    shutil.copytree(packages, modules, symlinks=True, copy_function=_link_or_copy)
+    project.add_to_path(modules / ".bin")
+    project.env |= FOR_CHROMIUM | {"NEXT_TELEMETRY_DISABLED": "1", "NUXT_TELEMETRY_DISABLED": "1"}
+    project.patience_seconds = 900
+
+
 def next_app(project, files, bundler):
     # Turbopack follows no link out of the project.
-    modules = project.root / "node_modules"
-    shutil.copytree(PACKAGES, modules, symlinks=True, copy_function=_link_or_copy)
-    project.add_to_path(modules / ".bin")
-    project.env |= FOR_CHROMIUM | {"NEXT_TELEMETRY_DISABLED": "1"}
-    project.patience_seconds = 900
+    install_whole(project, PACKAGES)
     port = free_port()
     command = f"next dev --{bundler} --hostname 127.0.0.1 --port {port}"
     own = {

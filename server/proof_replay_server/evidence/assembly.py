@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from proof_replay_server.evidence import records
 from proof_replay_server.evidence.attribution import Attribution
-from proof_replay_server.evidence.blind_spots import blind_spots, cache_warning, renders_unseen, served_otherwise
+from proof_replay_server.evidence.blind_spots import blind_spots, cache_warning, served_otherwise
 from proof_replay_server.evidence.executions import ExecutionCounter
 from proof_replay_server.evidence.grouping import Group, group_processes
 from proof_replay_server.evidence.probes import probed_files
@@ -25,6 +25,9 @@ from proof_replay_server.model.evidence import Execution, Outcome, Problem, Test
 from proof_replay_server.model.file_clock import FileClock
 from proof_replay_server.model.outline import Outline
 from proof_replay_server.model.trees import UNKNOWN_CONTENT, Delta, Snapshot, Tree, delta_between
+
+# SvelteKit's entry files have no source map, but they only import the project's code, and hold none of it.
+_ENTRY_FILES = ".svelte-kit/generated/"
 
 
 @dataclass(frozen=True)
@@ -132,8 +135,7 @@ class _GroupReader:
             environment=next((p.start.environment for p in group.processes if p.start.environment), {}),
             run_directly=self._run_directly(),
             stale_builds=tuple(stale),
-            # A framework's generated entry files have no map, and are not why the server's code went unseen.
-            unmapped=() if renders_unseen(group) else tuple(sorted(unmapped)),
+            unmapped=tuple(sorted(unmapped)),
             blind_spots=blind_spots(group, command.started.argv),
             served_otherwise=served_otherwise(group),
             uncounted=self._uncounted(),
@@ -216,6 +218,8 @@ class _GroupReader:
 
     def _is_output(self, path: str) -> bool:
         command = self._command
+        if _ENTRY_FILES in path:
+            return False
         return (path not in command.before and path not in command.after) or command.is_built(path)
 
     def _content_warnings(self, stale: list[str], delta: Delta) -> list[str]:

@@ -36,15 +36,16 @@ def blind_spots(group: Group, argv: Sequence[str]) -> tuple[str, ...]:
         *(gap.message for process in group.processes for gap in process.all(records.Gap)),
         *(_RUNNING_SERVER.format(port) for port in _unrecorded_servers(group)[:1]),
         *(_UNREAD_BROWSER.format(name) for name in _unread_browsers(group)[:1]),
-        *([_SERVER_RENDERING] if renders_unseen(group) else []),
+        *([_SERVER_RENDERING] if _renders_unseen(group) else []),
         *([] if group.programs or group.root else [NO_NODE]),
     ]
     return tuple(dict.fromkeys(reasons))
 
 
-def renders_unseen(group: Group) -> bool:
-    """Vite served source for pages that are no plain HTML, so a framework such as SvelteKit renders them."""
-    if group.runner != "playwright" or not any(process.start.package == "vite" for process in group.processes):
+def _renders_unseen(group: Group) -> bool:
+    """A Vite that the recorder does not know served source for pages that are no plain HTML, so it renders them."""
+    servers = [process for process in group.processes if process.start.package == "vite"]
+    if group.runner != "playwright" or not servers or any(own.all(records.ViteWatched) for own in servers):
         return False
     scripts = (script for process in group.processes for script in process.all(records.ScriptLoaded))
     served = [own for own in scripts if own.is_in_browser and any(s.file == own.file and s.mapped for s in own.sources)]

@@ -16,6 +16,7 @@ _LASTING = (
     records.Spawned,
     records.BrowserStarted,
     records.DevBundleRead,
+    records.ViteWatched,
 )
 
 

@@ -176,6 +176,10 @@ class DevBundleRead(Record, frozen=True, tag="dev-bundle"):
     """Its browser fetched a bundle whose modules it can tell apart."""
 
 
+class ViteWatched(Record, frozen=True, tag="vite-watched"):
+    """It sees the modules that Vite runs on the server."""
+
+
 class Served(Record, frozen=True, tag="served"):
     """It accepted a connection."""
 
@@ -222,6 +226,7 @@ _Known = (
     | Spawned
     | BrowserStarted
     | DevBundleRead
+    | ViteWatched
     | Served
     | Called
     | Notice

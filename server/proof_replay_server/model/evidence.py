@@ -88,6 +88,7 @@ class Problem(StrEnum):
 
     STALE_BUILD = "stale-build"
     NO_SOURCE_MAP = "no-source-map"
+    PAGE_META = "page-meta"
     LINE_SEPARATORS = "line-separators"
     LOADED_FIRST = "loaded-first"
     LOADED_AS_DATA = "loaded-as-data"

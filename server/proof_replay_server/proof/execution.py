@@ -13,6 +13,8 @@ from proof_replay_server.proof.measurement import Measured
 from proof_replay_server.proof.verify_steps import ACCEPT_UNMEASURED
 from proof_replay_server.proof.wording import counted, place_of, some
 
+MEASURE_IN_A_COPY = "Run `proof-replay challenge --measure`, which measures it in a copy."
+
 
 def is_excused(entry: Measured, policy: Policy) -> bool:
     """An operand that need not run, as the statement around it has."""
@@ -58,10 +60,7 @@ def check_execution(history: History, measured: list[Measured], excepted: set[st
     )
     can_hold_probes = {entry.shown.file for entry in measured if not entry.statement.unmeasurable}
     if history.fresh_runs and not history.facts.measuring_runs and any(s.file in can_hold_probes for s in unmeasured):
-        step = (
-            "Run `proof-replay challenge --measure`, which measures it in a copy. "
-            f"Or remove what keeps it from being measured, or record an exception: {exception}."
-        )
+        step = f"{MEASURE_IN_A_COPY} Or remove what keeps it from being measured, or record an exception: {exception}."
     if history.facts.purpose.is_verify:
         step = f"Remove what keeps it from being measured. {ACCEPT_UNMEASURED}"
     return Finding(False, f"{_places(unmeasured)} could not be measured: {unmeasured[0].reason}", step, evidence)

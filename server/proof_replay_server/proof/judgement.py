@@ -20,12 +20,12 @@ from proof_replay_server.proof.change_kinds import (
     needs_old_tests,
     tests_to_except,
 )
-from proof_replay_server.proof.execution import check_execution, with_mechanical_marked
+from proof_replay_server.proof.execution import MEASURE_IN_A_COPY, check_execution, with_mechanical_marked
 from proof_replay_server.proof.finding import Finding, Hints
 from proof_replay_server.proof.history import History
 from proof_replay_server.proof.intact import check_intact
 from proof_replay_server.proof.neutral import is_neutral
-from proof_replay_server.proof.reproduction import check_reproduction
+from proof_replay_server.proof.reproduction import RUN_A_CHALLENGE, check_reproduction
 from proof_replay_server.proof.shortcuts import check_no_shortcuts
 from proof_replay_server.proof.verification import Reproduction, check_reproduction_passes, check_tests_pass
 from proof_replay_server.proof.verify_steps import (
@@ -186,9 +186,12 @@ class Judgement:
 
         Nor does a failing one, and `verify` sees no failure that is meant to be there.
         """
+        measuring = (check for check in blocking if MEASURE_IN_A_COPY in (check.next_step or ""))
+        # A challenge that measures also tries the old code, so one command does for both.
+        first = next(measuring, blocking[0]) if blocking[0].next_step == RUN_A_CHALLENGE else blocking[0]
         history = self.assessment.history
         is_first = history.still_disturbed() or (history.facts.purpose.is_verify and not self._tests_pass.passed)
-        return next((check for check in blocking if check.id == "passing-verification" and is_first), blocking[0])
+        return next((check for check in blocking if check.id == "passing-verification" and is_first), first)
 
 
 def _left_out(facts: Facts) -> list[str]:

@@ -22,6 +22,8 @@ _PROBLEMS = {
     "have the preload import it inside a hook, with `await import()`",
     Problem.LOADED_AS_DATA: "it is imported as text or as a file, where probes would show: "
     "run a test of it without that import",
+    Problem.PAGE_META: "Nuxt runs the code in its `definePageMeta` from a copy that has no source map: "
+    "move that code to a file of its own, such as one in `middleware/`",
     Problem.LINE_SEPARATORS: "compilers count lines differently around U+2028, U+2029 or a lone CR: escape them",
 }
 _DOUBTS = {

@@ -15,6 +15,7 @@ _FALSE_STARTS = {
     Lack.SCRIPT: "before any of the project's code ran: {name} did not exist",
     Lack.UNKNOWN: "before any of the project's code ran",
 }
+RUN_A_CHALLENGE = "Run `proof-replay challenge`, which tries today's tests on the old code."
 _THEN = ", and then `proof-replay challenge`."
 _GET_IT_STARTED = "Make sure that the command can start: its output says which program, script or option is wrong."
 
@@ -46,7 +47,7 @@ def check_reproduction(history: History, found: list[Sighting], challenge: PastC
     if (challenge and not challenge.challenge.problem) or history.tests_passed_on_old_code():
         step = run_tests(f"{first}Write a test that the old code fails, run", _THEN)
         return Finding(False, detail, step)
-    return Finding(False, detail, f"{first}Run `proof-replay challenge`, which tries today's tests on the old code.")
+    return Finding(False, detail, first + RUN_A_CHALLENGE)
 
 
 def objection(history: History, failure: Sighting) -> str:

@@ -14,7 +14,8 @@ const THIRD_PARTY = /\/node_modules[/_]|\/@(vite\/|id\/|react-refresh)|\/__vites
 const NO_CODE =
   /\.(css|s[ac]ss|less|styl|json|svg|png|jpe?g|gif|webp|avif|html)(\?|$)|[?&](raw|url|(shared)?worker|type=style)\b/;
 // Next's runtime and its lists of chunks. Of a production build no script can be read, and the daemon notices that.
-const NEXT_OUTPUT = "/_next/static/";
+// An address that begins with two underscores is a dev server's own, such as that of Nuxt's devtools.
+const OF_THE_FRAMEWORK = /\/_next\/static\/|^https?:\/\/[^/]+\/__/;
 const SERVER_RENDERING = /<!--\s*(ssr-outlet|app-html)/;
 // The browser drops what a page's last handlers report.
 const LAST_HANDLER = /["'`](pagehide|unload)["'`]|\bon(pagehide|unload)\b/;
@@ -143,7 +144,7 @@ class ServedScripts {
     } else if (!hasNoOwnModule(text)) {
       const found = scripts.served(url, text, await mapOf(url, text));
       response.scripts = found.scripts;
-      response.isOpaque = !found.isUnderstood && !url.includes(NEXT_OUTPUT);
+      response.isOpaque = !found.isUnderstood && !OF_THE_FRAMEWORK.test(url);
       probed = this.#probe(url, found.scripts, obstacle);
       for (const script of found.scripts) script.staticPort = this.#staticPort(url, script);
     }

@@ -1,6 +1,8 @@
 "use strict";
 // What Node's ES module loader compiles. Its translators get the text after every loader, and after type stripping.
 
+const { isVitesOwn, withEvaluationWatched } = require("./vite-modules.cjs");
+
 /**
  * @param {import("../observing/observer.cjs").Observer} observer
  * @param {import("./internals.cjs").Internals} internals
@@ -27,9 +29,11 @@ function withProbes(observer, translate, format) {
     const source = isContext ? given.source : given;
     // With no source, Node leaves the file to its CommonJS loader.
     const isCompiledHere = source && !(format === "commonjs" && given.shouldBeReloadedByCJSLoader);
-    if (!isCompiledHere || !observer.recording.projectPath(url)) return undefined;
+    const isOwn = isCompiledHere && observer.recording.projectPath(url);
+    if (!isOwn && !(isCompiledHere && isVitesOwn(url))) return undefined;
     const text = typeof source === "string" ? source : new TextDecoder().decode(source);
-    const probed = observer.beforeCompile(url, text, format === "module" ? "module" : "commonjs");
+    const goal = format === "module" ? "module" : "commonjs";
+    const probed = isOwn ? observer.beforeCompile(url, text, goal) : withEvaluationWatched(observer, text);
     return isContext ? Object.assign(given, { source: probed }) : probed;
   });
   /** @this {unknown} */

@@ -1,15 +1,12 @@
 "use strict";
 // The development bundles of Turbopack and webpack. They hold each module as a function, which may never be called.
 
-const { callSites } = require("../node/hooks.cjs");
-
 const NEXT_OUTPUT = /(^|\/)\.next[^/]*\//;
 const TURBOPACK_MODULE = /"(\[\w+\]\/[^"\n]*)",\s*\(+__turbopack_context__[^)\n]*\)\s*=>\s*\{(\s*"use strict";)?/g;
 const OWN_TURBOPACK_MODULE = /^\[project\]\/(?!(.*\/)?node_modules\/)/;
 // With `devtool: "eval-source-map"`, each module is one string on a line of its own.
 const EVALUATED = /^(eval\((?:__webpack_require__\.ts\()?)(".*")\)?\);$/gm;
 const EVALUATED_NAME = /sourceURL=(webpack-internal:[^\n]*?)\\n\}?"$/;
-const LOADS_A_MODULE = /instantiateModule|module evaluation|__webpack_require__/;
 const ASYNC_MODULE = /__(turbopack_context|webpack_require)__\.a\(/;
 const BANNER_LENGTH = 1000;
 // Next puts this in place of a file of server actions, and maps it to their names.
@@ -64,10 +61,6 @@ function hasAsyncModule(text) {
   return ASYNC_MODULE.test(text);
 }
 
-function isModuleLoading() {
-  return callSites().some((site) => LOADS_A_MODULE.test(site.getFunctionName() ?? ""));
-}
-
 /** A bundle of webpack's, whose modules are strings for `eval`. */
 class EvaluatedModules {
   /** @type {{end: number, growth: number}[]} For each probed string, its end in the new text and the growth so far. */
@@ -115,5 +108,4 @@ module.exports = {
   hasNoOwnModule,
   isStub,
   hasAsyncModule,
-  isModuleLoading,
 };

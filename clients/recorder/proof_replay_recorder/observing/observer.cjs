@@ -2,8 +2,9 @@
 // Watches the project's code run in this thread: what loads, which probes are hit, and which functions are called.
 
 const { watch } = require("node:fs");
-const { EvaluatedModules, isNextDevOutput, hasOwnModule, hasAsyncModule, isModuleLoading } = require("./bundles.cjs");
+const { EvaluatedModules, isNextDevOutput, hasOwnModule, hasAsyncModule } = require("./bundles.cjs");
 const { Scripts } = require("./scripts.cjs");
+const { isModuleLoading } = require("./servers.cjs");
 
 const TURNED_OFF = "PROOF_REPLAY_PROBES=0 turned the probes off: run the tests without it";
 const UNSEEN =
@@ -31,7 +32,7 @@ class Observer {
   #isFirstInFile = false;
   #runsTests = false;
   #followsTests = false;
-  /** @type {boolean | undefined} In Next's dev server: the stack tells a module's loading from a request's own work. */
+  /** @type {boolean | undefined} In Next's dev server: whatever is not a module's loading is a request's own work. */
   #tellsRequests;
   #stacks;
 
@@ -59,12 +60,25 @@ class Observer {
   beforeCompile(url, text, goal) {
     const file = this.recording.projectPath(url);
     if (!file || this.#probes?.areIn(text)) return text;
-    if (this.isDevBundle(file) && EvaluatedModules.areIn(text)) return this.#beforeEvaluating(text);
+    if (this.isDevBundle(file) && EvaluatedModules.areIn(text)) return this.#withModulesProbed(text);
     // The rest of Next's output is its runtime, its manifests and dependencies.
     const script = (!this.isDevBundle(file) || hasOwnModule(text)) && this.scripts.find(file, text);
     const isScaffolding =
       script && this.isDevBundle(file) && !script.mapping.isCompiled && script.text.includes("sourceMappingURL");
     return script && !isScaffolding ? this.beforeRun(url, script, goal) : text;
+  }
+
+  /**
+   * For a module that Vite is about to run on the server.
+   * @param {string} name What V8 will call it.
+   * @param {string} path
+   * @param {string} text
+   * @returns {string} The text to compile instead.
+   */
+  beforeEvaluating(name, path, text) {
+    const file = this.recording.projectPath(path);
+    const script = file && this.scripts.find(file, text);
+    return script ? this.beforeRun(name, script, "script") : text;
   }
 
   /** @param {string} file */
@@ -180,7 +194,7 @@ class Observer {
   }
 
   /** @param {string} bundle */
-  #beforeEvaluating(bundle) {
+  #withModulesProbed(bundle) {
     const probed = new EvaluatedModules(bundle).withProbes((name, code) => {
       const { scripts } = this.scripts.served(name, code);
       for (const script of scripts) this.beforeRun(name, script, "commonjs");
@@ -203,10 +217,15 @@ class Observer {
     return this.#probes;
   }
 
+  /** Undefined where only the time of a hit can tell. */
+  #isForRequest() {
+    if (this.#runsTests) return undefined;
+    return isModuleLoading() ? false : this.#tellsRequests || undefined;
+  }
+
   #onHit() {
     // Outside a test, nothing says that this process will live to write it later.
-    if (!this.#positions.size)
-      this.#probes?.flush({ isForRequest: this.#tellsRequests ? !isModuleLoading() : undefined });
+    if (!this.#positions.size) this.#probes?.flush({ isForRequest: this.#isForRequest() });
     if (this.#runsTests || this.#followsTests) return;
     // A server may outlive a test, so it arms its probes again whenever a process that runs tests does.
     this.#followsTests = true;

@@ -4,7 +4,7 @@
 
 const { posix } = require("node:path");
 const { readFile, hashOf } = require("../node/files.cjs");
-const { isComponent, isCompiledComponent, withoutAddedRule } = require("../origins/components.cjs");
+const { isComponent, isCompiledComponent, pageMetaIn, withoutAddedRule } = require("../origins/components.cjs");
 const { Mapped, Verbatim } = require("../origins/mappings.cjs");
 const { mappingOf } = require("../origins/origins.cjs");
 const { sourcesOf, segmentsOf } = require("../origins/source-map.cjs");
@@ -43,7 +43,8 @@ class ServedOrigins {
   of(url, text, map) {
     const path = pathIn(url);
     const own = this.#candidates(path);
-    const same = theOne(own.filter((candidate) => candidate.text === text));
+    const isCopied = isComponent(path) && pageMetaIn(text);
+    const same = theOne(own.filter((candidate) => isCopied || candidate.text === text));
     if (same)
       return { mapping: mappingOf(this.recording, same.file, text)?.mapping, differing: [], isUnderstood: true };
     const sources = map?.sources || map?.sections ? sourcesOf(map) : [];

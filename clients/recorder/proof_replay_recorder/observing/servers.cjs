@@ -2,8 +2,11 @@
 // Notes which local servers a process talks to, and which it is. The project's code may run in one that nobody records.
 
 const { subscribe } = require("node:diagnostics_channel");
+const { callSites } = require("../node/hooks.cjs");
 
 const LOOPBACK = /^(\[?::1\]?|(::ffff:)?127(\.\d+){3}|0\.0\.0\.0|(.+\.)?localhost)$/;
+// The functions of Turbopack, webpack, Vite and vite-node that run a module.
+const LOADS_A_MODULE = /instantiateModule|module evaluation|__webpack_require__|^run(Inlined)?Module$/;
 const REMOTE_BROWSER = "it may have run in a browser that Playwright connected to: let the tests launch Chromium";
 
 /** @param {string | undefined} host A name or an address. */
@@ -42,4 +45,12 @@ function followServers(recording) {
   for (const [name, listener] of Object.entries(listeners)) subscribe(name, recording.guard(listener));
 }
 
-module.exports = { followServers, isLoopback };
+/** A server may load a module only once it is asked for something. That is still its start, and not the request's work. */
+function isModuleLoading() {
+  return callSites().some(
+    (site) =>
+      LOADS_A_MODULE.test(site.getFunctionName() ?? "") || site.getFileName()?.startsWith("node:internal/modules/"),
+  );
+}
+
+module.exports = { followServers, isLoopback, isModuleLoading };

@@ -8,6 +8,8 @@ const COMPILED = /\b_sfc_main\b|\(_ctx, _(cache|push)\b|\$\$(anchor|renderer|pay
 const FROM_VUE_JEST = /\bexports\.(default|render) = /;
 // What Vue writes into the lines of a script.
 const REWRITTEN = /(?:\(0, [\w$]+\.)?(?:__props(?:\.([\w$]+))?|__(?:emit|expose|temp|default__)|useModel|useSlots)/y;
+const PAGE_META = /\bconst __nuxt_page_meta = ([^]*?)\n.*\b__nuxt_page_meta\b/;
+const DATA = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\w$]+\s*:|\b(?:true|false|null)\b|[\s\d{}[\],.:;-]/g;
 const PROPS_PREFIX = "__props.".length;
 
 /** @param {string} file */
@@ -83,7 +85,18 @@ function withoutAddedRule(content) {
   return content.replace(/ \*\{\}(?=<\/style>)/, "");
 }
 
+/**
+ * Nuxt copies the argument of a page's `definePageMeta` into a module of its own, which has no source map.
+ * @param {string} text
+ * @returns {"data" | "code" | undefined} What that argument holds, if this is such a module.
+ */
+function pageMetaIn(text) {
+  const argument = PAGE_META.exec(text)?.[1];
+  return argument === undefined ? undefined : argument.replace(DATA, "") ? "code" : "data";
+}
+
 module.exports = {
+  pageMetaIn,
   withoutAddedRule,
   isComponent,
   isCompiledComponent,

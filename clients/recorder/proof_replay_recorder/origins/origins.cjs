@@ -7,6 +7,7 @@ const {
   isComponent,
   isCompiledComponent,
   isFromVueJest,
+  pageMetaIn,
   withTrueColumns,
   isBeforeRewrites,
   withoutAddedRule,
@@ -17,6 +18,8 @@ const { withoutBom } = require("./text.cjs");
 
 // What Jest 29 and Vitest put before the first line. Their maps do not count it.
 const WRAPPER = /^(\(\{"Object\.<anonymous>":function\([^)]*\)\{|'use strict';async \([^)]*\)=>\{\{)/;
+// Up to version 7, Vite's server puts a directive before the first line, which follows the two of the function's head.
+const EVALUATED_BY_VITE = /^\(async function anonymous\([^)]*\) \{\n("use strict";)/;
 // Compilers disagree on whether these end a line.
 const ODD_LINE_ENDING = /[\u2028\u2029]|\r(?!\n)/;
 const MAP_COMMENT = "//# sourceMappingURL=";
@@ -40,6 +43,8 @@ function mappingOf(recording, file, compiled) {
   const loaded = read(recording, file);
   if (!loaded) return undefined;
   const text = compiled ?? loaded.bytes.toString();
+  const pageMeta = isComponent(file) && pageMetaIn(text);
+  if (pageMeta) return pageMeta === "code" ? { text, mapping: verbatim(loaded, 0, false, "page-meta") } : undefined;
   if (isComponent(file) && compiled !== undefined && !isCompiledComponent(text) && !text.includes(MAP_COMMENT))
     return undefined;
   const isInstrumented = INSTRUMENTED.test(text);
@@ -83,8 +88,17 @@ function throughMap(recording, output, text, depth) {
   const readSegments = () =>
     isFromVueJest(output.file, text)
       ? withTrueColumns(segmentsOf(found.map), text, output.text)
-      : segmentsOf(found.map);
+      : afterDirective(segmentsOf(found.map), text);
   return new Mapped(text, WRAPPER.exec(text)?.[0].length ?? 0, readSegments, inputs);
+}
+
+/**
+ * @param {import("./source-map.cjs").Segment[]} segments
+ * @param {string} text
+ */
+function afterDirective(segments, text) {
+  const shift = EVALUATED_BY_VITE.exec(text)?.[1].length;
+  return shift ? segments.map((own) => (own.line === 2 ? { ...own, column: own.column + shift } : own)) : segments;
 }
 
 /**
