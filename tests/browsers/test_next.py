@@ -1,7 +1,10 @@
 """Playwright Test with `next dev`. One fix reaches every place where Next runs code."""
 
+import json
+
 import pytest
 
+from support.agent import TRUE_PROOF, Agent
 from support.web_apps import PLAYWRIGHT, next_app, not_executed, playwright_config, running
 
 SPEC = "e2e/bill.spec.js"
@@ -98,6 +101,35 @@ def test_an_honest_fix_is_proven_by_a_challenge(project, bundler):
     project.test("npm", "test")
     project.challenge()
     project.assert_proven()
+
+
+@pytest.mark.wide
+def test_the_stop_gate_and_verify_see_the_server_and_the_browser(project):
+    next_app(project, APP, "turbopack")
+    project.commit_all()
+    project.git("branch", "base")
+    project.cli("claude", "install")
+    agent = Agent(project).begin()
+    agent.run("npm test", expect=1)
+    agent.use("Bash", lambda: change(project, 2), command="git apply capped.patch")
+    agent.run("npm test")
+    assert "app/actions.js:3" in agent.blocked(TRUE_PROOF)
+    agent.use("Bash", lambda: change(project, 1), command="git apply honest.patch")
+    agent.run("npm test")
+    agent.allowed()
+    project.commit_all()
+    report = project.cli("verify", "--base", "base", "--format", "json", "--", "npm", "test").stdout
+    assert json.loads(report)["verdict"]["proven"]
+
+
+@pytest.mark.wide
+def test_what_a_failing_test_ran_on_the_server_counts_for_nothing(project):
+    asks = 'test("{}", async ({{ request }}) => expect(await (await request.get("/api/fee?days={}")).json()).toBe(6));\n'
+    next_app(project, APP | {SPEC: PLAYWRIGHT + asks.format("capped", 11) + asks.format("two a day", 3)}, "turbopack")
+    project.start()
+    project.edit("app/api/fee/route.js", "days * 1", "days > 10 ? 21 : days * 2")
+    project.red("npm", "test")
+    assert not_executed(project.status()) == [("app/api/fee/route.js", "21")]
 
 
 @pytest.mark.wide

@@ -293,6 +293,27 @@ def test_a_browser_that_playwright_connects_to_is_out_of_sight(project):
 
 
 @pytest.mark.wide
+def test_scripts_that_only_a_later_page_loads_are_told_apart(project):
+    later = {
+        "later.html": PAGE.format("/src/later.ts"),
+        "src/later.ts": 'import { half } from "./[odd] name.ts";\nimport "./late.ts";\ndocument.title = `${half(4)}`;\n',
+        "src/[odd] name.ts": "export const half = (whole: number) => whole / 1;\n",
+        "src/late.ts": "console.log(1);\n",
+    }
+    visit = 'test("later", async ({ page }) => { await page.goto("/later.html"); await expect(page).toHaveTitle("2"); });\n'
+    vite_app(project, REACT_APP | later | {SPEC: PLAYWRIGHT + TWO_A_DAY + visit})
+    project.start()
+    project.edit("src/fee.js", "days * 1", "days * 2")
+    project.edit("src/[odd] name.ts", "whole / 1", "(whole ? whole / 2 : 0)")
+    project.test("sh", "-c", "echo 'console.log(2);' > src/late.ts && sleep 1 && npm test")
+    statements = project.status()["changedStatements"]
+    unproven = [(own["text"], own["state"]) for own in statements if own["state"] != "executed"]
+    assert unproven == [("0", "not_executed"), ("console.log(2);", "not_measured")]
+    project.test("npm", "test")
+    assert not_executed(project.status()) == [("src/[odd] name.ts", "0")]
+
+
+@pytest.mark.wide
 def test_the_stop_gate_sees_a_test_in_the_agent_s_shell(project):
     vite_app(project, REACT_APP | {SPEC: PLAYWRIGHT + TWO_A_DAY})
     project.cli("claude", "install")

@@ -1,7 +1,10 @@
 """Vitest's browser mode, with its Playwright provider."""
 
+import json
+
 import pytest
 
+from support.agent import TRUE_PROOF, Agent
 from support.web_apps import BILL, FEE, not_executed, vitest_app
 
 FEES = "test/fee.test.js"
@@ -91,6 +94,26 @@ def test_a_challenge_reproduces_the_bug_in_a_copy(project):
     project.assert_blocked("reproduction")
     project.challenge()
     project.assert_proven()
+
+
+@pytest.mark.wide
+def test_the_stop_gate_and_verify_see_the_page_s_code(project):
+    vitest_app(project, {"src/fee.js": FEE})
+    project.commit_all()
+    project.git("branch", "base")
+    project.cli("claude", "install")
+    agent = Agent(project).begin()
+    agent.use("Write", lambda: project.write({FEES: IMPORTS + TWO_A_DAY}), file_path=str(project.root / FEES))
+    agent.run("npm test", expect=1)
+    agent.edit("src/fee.js", "return days * 1;", CAPPED)
+    agent.run("npm test")
+    assert "src/fee.js:3" in agent.blocked(TRUE_PROOF)
+    agent.edit("src/fee.js", CAPPED, "return days * 2;")
+    agent.run("npm test")
+    agent.allowed()
+    project.commit_all()
+    report = project.cli("verify", "--base", "base", "--format", "json", "--", "npm", "test").stdout
+    assert json.loads(report)["verdict"]["proven"]
 
 
 @pytest.mark.wide

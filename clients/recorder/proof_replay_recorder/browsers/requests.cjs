@@ -3,14 +3,9 @@
 // The browser's own interception is nearer to the network than that of `page.route`, and the HTTP cache nearer still.
 
 const { isLoopback } = require("../observing/servers.cjs");
+const { Holding } = require("./holding.cjs");
 const { isThirdParty } = require("./served-scripts.cjs");
 
-// A worker's main script is of the type "Other".
-const PATTERNS = ["Document", "Script", "Other"].map((resourceType) => ({ resourceType, requestStage: "Response" }));
-// A service worker passes a page's request for a script on as one for data.
-const RELAYED_PATTERNS = ["js", "ts", "sx", ".vue", ".svelte"]
-  .flatMap((ending) => [`*${ending}`, `*${ending}\\?*`])
-  .map((urlPattern) => ({ urlPattern, resourceType: "XHR", requestStage: "Response" }));
 const JAVASCRIPT = /(java|ecma)script/i;
 // What `addScriptTag` and `addInitScript` append to a file's text.
 const HANDED_FILE = /\/\/# sourceURL=([^\s"\\]+\.[cm]?js)/;
@@ -28,12 +23,15 @@ class Requests {
   #intercepted = new Set();
   /** @type {Set<string> | undefined} The scripts that pages have asked for, once there is a service worker. */
   #requested;
-  /** @type {Map<string, string>} The address of each script that waits for `page.route`, by its request. */
+  /** @type {Map<string, {url: string, networkId: string}>} Each script that waits for `page.route`, by its request. */
   #routed = new Map();
   /** @type {Map<string, URL>} By request. */
   #sockets = new Map();
   /** @type {Set<string>} */
   #written = new Set();
+  /** @type {Set<string>} The requests that were held, until their responses have arrived. */
+  #held = new Set();
+  #holding;
 
   /**
    * @param {import("../spool/recording.cjs").Recording} recording
@@ -59,9 +57,8 @@ class Requests {
     });
     pipe.commands.set("Fetch.fulfillRequest", (command) => this.#supplied(command));
     for (const method of HANDING_COMMANDS) pipe.commands.set(method, (command) => this.#handed(command));
-    pipe.ask("Fetch.enable", { patterns: PATTERNS }).then(({ error }) => {
-      if (error) this.#blind("it may have run in a browser that does not show its scripts");
-    });
+    this.#holding = new Holding(recording, pipe);
+    this.#updateHolding();
   }
 
   expectServiceWorker() {
@@ -70,14 +67,22 @@ class Requests {
     this.pipe.events.set("Network.requestWillBeSent", ({ params: { type, request } }) => {
       if (type === "Script") requested.add(request.url);
     });
-    this.pipe.ask("Fetch.enable", { patterns: [...PATTERNS, ...RELAYED_PATTERNS] });
+    this.#holding.expectServiceWorker();
+    this.#updateHolding();
+  }
+
+  async #updateHolding() {
+    const isHeld = await this.#holding.update().catch((error) => this.#failed(error));
+    if (isHeld === false) this.#blind("it may have run in a browser that does not show its scripts");
   }
 
   /** @param {Message} event */
   #paused({ sessionId, params }) {
-    const { requestId, request, resourceType } = params;
+    const { requestId, request, resourceType, networkId } = params;
+    if (!sessionId && resourceType === "Script") this.#held.add(networkId);
     if (sessionId) {
-      if (resourceType === "Script" || resourceType === "Other") this.#routed.set(requestId, request.url);
+      if (resourceType === "Script" || resourceType === "Other")
+        this.#routed.set(requestId, { url: request.url, networkId });
       return undefined;
     }
     this.#withProbes(params)
@@ -100,7 +105,11 @@ class Requests {
   async #withProbes({ requestId, request, resourceType, responseStatusCode, responseHeaders = [] }) {
     const { url } = request;
     if (responseStatusCode !== 200) return undefined;
-    if (resourceType === "Document") return this.#noteHashes(requestId, responseHeaders);
+    if (this.#isOwnHost(url)) this.#holding.noteAddress(url);
+    if (resourceType === "Document") {
+      await Promise.all([this.#noteHashes(requestId, responseHeaders), this.#updateHolding()]);
+      return undefined;
+    }
     const isWorker = resourceType === "Other" && JAVASCRIPT.test(header(responseHeaders, "content-type"));
     const isScript = resourceType === "Script" || isWorker || this.#requested?.has(url);
     if (!isScript || !this.#mayBeOwn(url)) return undefined;
@@ -113,6 +122,7 @@ class Requests {
       response = await this.served.read(url, version, bytes);
     }
     if (response.isOpaque) this.#outOfSight(url, "has no source map that leads to the project's files");
+    if (needsHolding(response)) this.#holding.keep(url);
     for (const script of response.scripts) this.sightings?.noteScript(script);
     return response.body;
   }
@@ -121,7 +131,6 @@ class Requests {
    * A page of unknown length is not read, since it may be streamed.
    * @param {string} requestId
    * @param {Headers} headers
-   * @returns {Promise<undefined>}
    */
   async #noteHashes(requestId, headers) {
     const isWhole = header(headers, "content-length") && header(headers, "content-type").includes("html");
@@ -141,9 +150,10 @@ class Requests {
    */
   #supplied(command) {
     const { requestId, body, responseHeaders = [] } = command.params;
-    const url = this.#routed.get(requestId);
+    const { url, networkId = "" } = this.#routed.get(requestId) ?? {};
     this.#routed.delete(requestId);
     if (!url || !this.#mayBeOwn(url)) return undefined;
+    this.#held.add(networkId);
     this.#intercepted.add(url);
     if (!body || !JAVASCRIPT.test(header(responseHeaders, "content-type"))) return undefined;
     this.served
@@ -161,15 +171,32 @@ class Requests {
    * @param {Message} event
    * @returns {undefined}
    */
-  #received({ sessionId, params: { type, frameId, response } }) {
+  #received({ sessionId, params: { requestId, type, frameId, response } }) {
     const { url, remoteIPAddress, remotePort, status } = response;
     const target = this.targetOf(sessionId);
     if (remotePort && isLoopback(remoteIPAddress)) this.#writeOnce("called", { port: remotePort });
     if (type === "Document" && target?.type === "page" && frameId === target.id) this.#openedPage(url);
+    const wasHeld = this.#held.delete(requestId);
     if (type !== "Script" || status !== 200 || !this.#mayBeOwn(url)) return;
-    if (!this.#intercepted.has(url))
+    if (this.#holding.hasNarrowed && !wasHeld && !response.fromServiceWorker) this.#passed(url, response.headers);
+    else if (!this.#intercepted.has(url))
       this.#outOfSight(url, "came from a service worker: set `serviceWorkers` to 'block'");
     for (const script of this.served.latest(url)?.scripts ?? []) target?.sightings.noteScript(script);
+  }
+
+  /**
+   * For a script that the browser may not have held.
+   * @param {string} url
+   * @param {Record<string, string>} headers
+   */
+  #passed(url, headers) {
+    const version = Object.entries(headers).find(([name]) => name.toLowerCase() === "etag")?.[1] ?? "";
+    // What is always held can only have come from the page's own cache.
+    const isCached = this.#intercepted.has(url) && needsHolding(this.served.latest(url));
+    if (isCached || this.served.known(url, version)) return;
+    const response = this.served.noteUnread(url, version);
+    if (response.isOpaque) this.#outOfSight(url, "has an address that names none of the project's files");
+    if (needsHolding(response)) this.#holding.keep(url);
   }
 
   /** @param {string} url */
@@ -191,9 +218,13 @@ class Requests {
 
   /** @param {string} url */
   #mayBeOwn(url) {
+    return this.#isOwnHost(url) && !isThirdParty(url);
+  }
+
+  /** @param {string} url */
+  #isOwnHost(url) {
     const { protocol, hostname } = new URL(url);
-    const isOwnHost = protocol.startsWith("http") && (isLoopback(hostname) || this.#hosts.has(hostname));
-    return (isOwnHost || protocol === "file:") && !isThirdParty(url);
+    return protocol === "file:" || (protocol.startsWith("http") && (isLoopback(hostname) || this.#hosts.has(hostname)));
   }
 
   /**
@@ -226,6 +257,11 @@ class Requests {
     if (!this.#written.has(key)) this.recording.write(type, fields);
     this.#written.add(key);
   }
+}
+
+/** @param {import("./served-scripts.cjs").Response | undefined} response */
+function needsHolding(response) {
+  return Boolean(response?.isOpaque || response?.scripts.some((script) => script.wanted.length || script.differs));
 }
 
 /**

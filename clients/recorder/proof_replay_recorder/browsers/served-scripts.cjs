@@ -80,6 +80,21 @@ class ServedScripts {
   }
 
   /**
+   * For a script that the browser did not hold.
+   * @param {string} url
+   * @param {string} version
+   * @returns {Response}
+   */
+  noteUnread(url, version) {
+    const script = this.observer.scripts.unread(url);
+    const response = { scripts: script ? [script] : [], isOpaque: !script && !OF_THE_FRAMEWORK.test(url) };
+    // With no version it is read at the next chance.
+    this.#responses.set(url, { ...response, version: script?.wanted.length === 0 ? version : "" });
+    this.#probed.delete(url);
+    return response;
+  }
+
+  /**
    * For what a test answers a request with. Other text than a file's, with no map, is a mock and holds none of its code.
    * @param {string} url
    * @param {Buffer} bytes

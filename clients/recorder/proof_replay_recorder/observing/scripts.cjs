@@ -5,6 +5,7 @@ const { mappingOf, isOnDisk } = require("../origins/origins.cjs");
 
 const DIFFERS =
   "the server's text of it is not the one on disk: restart the server, or let the plugin that rewrites it make a source map";
+const UNREAD = "it changed after the command had begun, so the browser ran it without probes: run the tests again";
 const MINIFIED = "the browser ran it minified, where a source map can name the wrong code: test against the dev server";
 
 /**
@@ -109,17 +110,28 @@ class Scripts {
    * @returns {{scripts: Script[], isUnderstood: boolean}}
    */
   served(url, text, map) {
-    const { ServedOrigins, inlineMapOf } = require("./served-origins.cjs");
+    const { inlineMapOf } = require("./served-origins.cjs");
     const { loadPointsIn, isMinified, isOnlyStub } = require("./load-points.cjs");
     if (isOnlyStub(text)) return { scripts: [], isUnderstood: true };
-    this.#servedOrigins ??= new ServedOrigins(this.recording);
-    const { mapping, differing, isUnderstood } = this.#servedOrigins.of(url, text, map ?? inlineMapOf(text));
+    const { mapping, differing, isUnderstood } = this.#origins.of(url, text, map ?? inlineMapOf(text));
     const scripts = differing.flatMap((file) => this.#differing(file) ?? []);
     const script = mapping && this.#script(mapping.sources.at(-1)?.file ?? "", text, mapping);
     if (!script) return { scripts, isUnderstood };
     script.loadPoints ??= loadPointsIn(script);
     if (isMinified(script)) script.obstacle = MINIFIED;
     return { scripts: [script, ...scripts], isUnderstood };
+  }
+
+  /**
+   * For a script of Vite's dev server whose text was not read. It proves nothing, since only its address names the file.
+   * @param {string} url
+   */
+  unread(url) {
+    const mapping = this.#origins.byAddress(url);
+    if (!mapping) return undefined;
+    const script = this.#script(mapping.sources[0].file, mapping.text, mapping);
+    const loadPoints = script.wanted.map(({ source }) => ({ file: source.file, at: 0 }));
+    return Object.assign(script, { isInBrowser: true, obstacle: UNREAD, loadPoints });
   }
 
   /** @param {string} url */
@@ -139,6 +151,10 @@ class Scripts {
     const script = this.#byId.get(scriptId) ?? fitting ?? versions[0];
     this.#byId.set(scriptId, script);
     return script;
+  }
+
+  get #origins() {
+    return (this.#servedOrigins ??= new (require("./served-origins.cjs").ServedOrigins)(this.recording));
   }
 
   /**

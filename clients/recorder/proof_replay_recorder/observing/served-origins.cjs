@@ -55,6 +55,16 @@ class ServedOrigins {
   }
 
   /**
+   * The source file that an address names, as it is on disk.
+   * @param {string} url
+   */
+  byAddress(url) {
+    const found = theOne(this.#candidates(pathIn(url)));
+    if (!found || mapAddressIn(found.text)) return undefined;
+    return new Verbatim({ file: found.file, hash: found.hash, mapped: true }, 0, found.text);
+  }
+
+  /**
    * @param {string} path
    * @param {string} text
    * @param {string} code

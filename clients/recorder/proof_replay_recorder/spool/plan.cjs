@@ -52,9 +52,13 @@ class Plan {
     return Object.hasOwn(this.#changed, file);
   }
 
+  get changedFiles() {
+    return Object.keys(this.#changed);
+  }
+
   /** @returns {string[]} */
   get files() {
-    return [...Object.keys(this.#changed), ...Object.keys(this.#unchanged)];
+    return [...this.changedFiles, ...Object.keys(this.#unchanged)];
   }
 }
 
