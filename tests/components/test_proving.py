@@ -125,7 +125,7 @@ def test_verify_finds_the_reproduction_and_challenge_the_mutant_that_no_test_not
 
 
 @stacks(also=[c.VUE_IN_JSDOM, c.SVELTE_IN_JSDOM])
-def test_probes_in_the_source_measure_the_script_and_leave_the_templates_branches_unmeasured(project, stack):
+def test_probes_in_the_source_measure_the_script_and_the_template(project, stack):
     stack.install(project).write(stack.tests(REGRESSION + LATE)).start()
     project.edit(stack.path, "days * 1;", "days > 99 ? 0 : " + stack.pick("props.", "") + "days * 2;")
     project.edit(stack.path, "color: black", "color: red")
@@ -134,6 +134,7 @@ def test_probes_in_the_source_measure_the_script_and_leave_the_templates_branche
     project.test("npm", "test", env={"PROOF_REPLAY_PROBES": "0"})
     project.challenge("--measure", expect=2)
     verdict = project.status()
-    assert places(verdict, "not_executed") == [(6, "arm"), (8, stack.pick("arrow-body", "statement"))]
-    assert {line for line, _ in places(verdict, "not_measured")} == {13, 14}
-    assert {(6, "statement"), (6, "arm"), (19, "markup")} <= set(places(verdict, "executed"))
+    unread, unclicked = stack.pick(("arrow-body", "handler"), ("statement", "arrow-body"))
+    assert places(verdict, "not_executed") == [(6, "arm"), (8, unread), (14, unclicked)]
+    assert places(verdict, "not_measured") == []
+    assert {(6, "statement"), (6, "arm"), (13, "branch"), (19, "markup")} <= set(places(verdict, "executed"))

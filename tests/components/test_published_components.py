@@ -11,6 +11,7 @@ import pytest
 from proof_replay_server.languages.components.component import Component
 from proof_replay_server.languages.components.syntax.template import Construct, Expression, Region
 from proof_replay_server.languages.components.units.detection import Detections
+from proof_replay_server.model.challenge import CHANNEL_PLACEHOLDER
 from support.components import WIDE_PACKAGES
 
 pytestmark = pytest.mark.wide
@@ -37,6 +38,12 @@ def compiled_places(changed):
     )
 
 
+def compiled(components):
+    """For each, the sides for which the compiler takes it."""
+    bare = [(own, [msgspec.structs.replace(parts[0], outline=None)]) for own, parts in components]
+    return [[side for side, found in places.items() if found] for places in compiled_places(bare)]
+
+
 def is_located(detection, offsets):
     has_probe = any(start <= offset < end for start, end in detection.entry for offset in offsets)
     inferred = detection.runs_with_witness and is_located(detection.witness, offsets)
@@ -61,6 +68,16 @@ def test_each_is_read_and_other_line_ends_change_nothing(folder):
         assert component.first_error_line() is None, component.path
         with_crlf = Component(component.path, b"\xef\xbb\xbf" + component.text.replace(b"\n", b"\r\n"))
         assert with_crlf.changed_statements(component) == [], component.path
+
+
+@each_package
+def test_they_still_compile_with_probes_in_their_source(folder):
+    changed = [(own, parts) for own in components_in(folder)[1::2] if (parts := own.changed_statements(None))]
+    probed = [own.with_probes([part.detection for part in parts], 0) for own, parts in changed]
+    texts = (own.text.replace(CHANNEL_PLACEHOLDER.encode(), b"{}") for own in probed)
+    rewritten = [(Component(own.path, text), parts) for (own, parts), text in zip(changed, texts, strict=True)]
+    for (component, _), before, after in zip(changed, compiled(changed), compiled(rewritten), strict=True):
+        assert after == before, component.path
 
 
 @each_package

@@ -9,7 +9,7 @@ from support.generated_components import DIALECTS, generated
 
 pytestmark = pytest.mark.wide
 
-SEEDS = range(6)
+SEEDS = range(8)
 SEEN = """
     import { appendFileSync } from "node:fs";
     export function seen(key) {
@@ -32,8 +32,8 @@ def key_of(statement):
     return f"{seed} {statement['line']}" + ("" if statement["kind"] == "branch" else f":{statement['column']}")
 
 
-@pytest.mark.parametrize("stack", STACKS, ids=lambda stack: stack.id)
-def test_states_agree_with_a_witness(project, stack):
+def states_beside_a_witness(project, stack, run_tests):
+    """Returns the statements that were not measured, once all the others are known to agree with the witness."""
     dialect = stack.dialect
     versions = {f"src/C{seed}.{dialect}": generated(dialect, seed) for seed in SEEDS}
     stack.install(project).write({f"src/Box.{dialect}": DIALECTS[dialect]["box"], "test/seen.js": SEEN})
@@ -44,20 +44,37 @@ def test_states_agree_with_a_witness(project, stack):
         (project.root / path).unlink()
 
     project.start()
-    project.write({path: plain for path, (plain, _, _) in versions.items()}).test("npm", "test")
+    project.write({path: plain for path, (plain, _, _) in versions.items()})
+    run_tests()
     statements = {key_of(own): own for own in project.status()["changedStatements"]}
     keys = {f"{seed} {key}" for seed, (_, _, own) in zip(SEEDS, versions.values(), strict=True) for key in own}
     assert keys <= statements.keys()
     states = {key: statements[key]["state"] for key in keys}
     measured = {key for key in keys if states[key] != "not_measured"}
     assert [statements[key] for key in sorted(measured) if (states[key] == "executed") != (key in seen)] == []
+    counts = Counter(states.values())
+    assert min(counts["executed"], counts["not_executed"]) > 100
+    return [statements[key] for key in sorted(keys - measured)]
+
+
+@pytest.mark.parametrize("stack", STACKS, ids=lambda stack: stack.id)
+def test_states_agree_with_a_witness(project, stack):
+    unmeasured = states_beside_a_witness(project, stack, lambda: project.test("npm", "test"))
     # A server has no handlers, and Jest's transformer leaves nothing of `??`.
     may_be_missing = (
         ("n++", "no && n++", "console.debug") if not stack.has_dom else ("no",) if "jest" in stack.id else ()
     )
-    assert [statements[key] for key in sorted(keys - measured) if statements[key]["text"] not in may_be_missing] == []
-    counts = Counter(states.values())
-    assert min(counts["executed"], counts["not_executed"]) > 100
+    assert [own for own in unmeasured if own["text"] not in may_be_missing] == []
+
+
+@pytest.mark.parametrize("stack", STACKS[:4], ids=lambda stack: stack.id)
+def test_so_they_do_by_probes_in_the_source(project, stack):
+    def measure():
+        project.test("npm", "test", env={"PROOF_REPLAY_PROBES": "0"})
+        project.challenge("--measure", expect=2)
+
+    unmeasured = states_beside_a_witness(project, stack, measure)
+    assert [own for own in unmeasured if "no expression that could hold a probe" not in own["reason"]] == []
 
 
 @pytest.mark.parametrize("stack", [c.VUE_IN_JSDOM, c.SVELTE_IN_JSDOM], ids=lambda stack: stack.id)

@@ -40,7 +40,9 @@ _DROPPED = (
     "the compiler dropped it or left it out of the source map: remove it if it is dead code, "
     "or test it without minifying, a coverage tool or an optimiser such as the React Compiler"
 )
-_IN_A_TEMPLATE = "a template can hold no probe in its source: add a test that reaches it, in jsdom or on a dev server"
+_IN_A_TEMPLATE = (
+    "its markup has no expression that could hold a probe: add a test that reaches it, in jsdom or on a dev server"
+)
 _NO_PLACE = "no probe can go there without changing what it does: move this code to a statement of its own"
 
 _Finding = tuple[State, str | None]

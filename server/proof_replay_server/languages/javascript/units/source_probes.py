@@ -4,7 +4,7 @@ Each is a plain call, which any compiler and minifier keeps in its place.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -60,7 +60,7 @@ function NAME(offset) {
 """
 
 
-class _Site(NamedTuple):
+class Site(NamedTuple):
     # The byte that stands for it in a unit's spans.
     place: int
     # The bytes at which its two texts go. `@` in the first is the probe.
@@ -74,7 +74,7 @@ def with_probes(source: Source, wanted: Iterable[Detection], number: int) -> Pro
     if source.first_error_line():
         return None
     probes, first = SourceProbes(source, number), source.root.child(0)
-    probes.add_for(wanted, within=[(0, len(source.bytes))])
+    probes.add_for(wanted, list(sites_in(source.root)))
     if first and first.type == "hash_bang_line":
         probes.add_first(first.end_byte, f"\n{UNCHECKED}")
     else:
@@ -89,24 +89,23 @@ class SourceProbes:
     def __init__(self, source: Source, number: int) -> None:
         self._source = source
         self._number = number
-        self._name = f"proofReplay{number}"
-        self._offsets: set[int] = set()
+        self.name = f"proofReplay{number}"
+        # Those that some probe reports.
+        self.offsets: set[int] = set()
         # Each begins with its byte. There, what ends closes from the inside out, and then what begins opens.
         self._insertions: list[tuple[int, int, int, int, str]] = []
 
     def call(self, offset: int) -> str:
-        self._offsets.add(offset)
-        return f"{self._name}({offset})"
+        self.offsets.add(offset)
+        return f"{self.name}({offset})"
 
     def reporter(self) -> str:
         """The function that the probes call, after a probe for the loading of the file."""
-        text = _REPORTER.replace("NAME", self._name).replace("FILE", str(self._number))
-        return f"\n;{self._name}({MODULE_LOADED});{text.replace('CHANNEL', CHANNEL_PLACEHOLDER)}"
+        text = _REPORTER.replace("NAME", self.name).replace("FILE", str(self._number))
+        return f"\n;{self.name}({MODULE_LOADED});{text.replace('CHANNEL', CHANNEL_PLACEHOLDER)}"
 
-    def add_for(self, wanted: Iterable[Detection], within: Sequence[Span]) -> None:
-        """`within` is in bytes."""
+    def add_for(self, wanted: Iterable[Detection], sites: list[Site]) -> None:
         source = self._source
-        sites = [site for site in _sites(source.root) if any(start <= site.start < end for start, end in within)]
         for index, site in enumerate(_chosen(source, sites, wanted)):
             opening = site.opening.replace("@", self.call(source.offset(site.place)))
             extent = site.end if site.closing else len(source.bytes)
@@ -114,6 +113,11 @@ class SourceProbes:
                 (site.end, 0, -site.start, -index, site.closing),
                 (site.start, 1, -extent, index, opening),
             ]
+
+    def add_around(self, span: Span, opening: str, closing: str) -> None:
+        """Outside any probe with the same bytes."""
+        start, end = span
+        self._insertions += [(start, 1, -end, -1, opening), (end, 0, -start, 1, closing)]
 
     def add_first(self, byte: int, text: str) -> None:
         self._insertions.append((byte, -1, 0, 0, text))
@@ -126,10 +130,10 @@ class SourceProbes:
         for byte, *_, text in sorted(self._insertions):
             parts += [content[position:byte], text.encode()]
             position = byte
-        return ProbedSource(b"".join([*parts, content[position:]]), tuple(sorted(self._offsets)))
+        return ProbedSource(b"".join([*parts, content[position:]]), tuple(sorted(self.offsets)))
 
 
-def _chosen(source: Source, sites: list[_Site], wanted: Iterable[Detection]) -> list[_Site]:
+def _chosen(source: Source, sites: list[Site], wanted: Iterable[Detection]) -> list[Site]:
     """For each unit, the sites in the first of its lists of spans that has any."""
     offsets = sorted(source.offset(site.place) for site in sites)
 
@@ -140,15 +144,15 @@ def _chosen(source: Source, sites: list[_Site], wanted: Iterable[Detection]) -> 
     return [site for site in sites if source.offset(site.place) in chosen]
 
 
-def _sites(root: Node) -> Iterator[_Site]:
+def sites_in(root: Node) -> Iterator[Site]:
     for node in descendants_of(root):
         field = node.child_by_field_name
         if node.type == "statement_block":
             first = next((own for own in children_of(node) if not _is_directive(own)), node.children[-1])
-            yield _Site(node.start_byte, first.start_byte, first.start_byte, ";@;")
+            yield Site(node.start_byte, first.start_byte, first.start_byte, ";@;")
         elif node.type in _CASES:
             colon = next((own.end_byte for own in node.children if own.type == ":"), None)
-            yield from [_Site(node.start_byte, colon, colon, "@;")] if colon else ()
+            yield from [Site(node.start_byte, colon, colon, "@;")] if colon else ()
         if node.type in _LISTS or node.type == "else_clause":
             yield from _of_statements(children_of(node))
         elif node.type.endswith("_statement"):
@@ -159,31 +163,31 @@ def _sites(root: Node) -> Iterator[_Site]:
             value = next(iter(children_of(field("arguments"))), None)
         for part in (*(own.node for own in conditional_parts(node)), *filter(None, [value])):
             if part.type != "statement_block" and not (part.text or b"").startswith(_RUNES):
-                yield _Site(unwrapped(part).start_byte, part.start_byte, part.end_byte, "(@,", ")")
+                yield Site(unwrapped(part).start_byte, part.start_byte, part.end_byte, "(@,", ")")
         if link := next((own for own in node.children if own.type in ("optional_chain", "?.")), None):
             yield from _of_link(node, link.start_byte)
 
 
-def _of_statements(nodes: Iterable[Node]) -> Iterator[_Site]:
+def _of_statements(nodes: Iterable[Node]) -> Iterator[Site]:
     for node in filter(_runs_where_it_stands, nodes):
         # A label must stay right in front of its loop.
         whole = node
         while whole.parent and whole.parent.type == "labeled_statement":
             whole = whole.parent
         if whole.parent and whole.parent.type in _LISTS:
-            yield _Site(node.start_byte, whole.start_byte, whole.start_byte, "@;")
+            yield Site(node.start_byte, whole.start_byte, whole.start_byte, "@;")
         else:
-            yield _Site(node.start_byte, whole.start_byte, whole.end_byte, "{@;", "}")
+            yield Site(node.start_byte, whole.start_byte, whole.end_byte, "{@;", "}")
 
 
-def _of_link(node: Node, place: int) -> Iterator[_Site]:
+def _of_link(node: Node, place: int) -> Iterator[Site]:
     field = node.child_by_field_name
     if (name := field("property")) and name.type == "property_identifier":
-        yield _Site(place, name.start_byte, name.end_byte, '[(@,"', '")]')
+        yield Site(place, name.start_byte, name.end_byte, "[(@,`", "`)]")
     elif index := field("index"):
-        yield _Site(place, index.start_byte, index.end_byte, "(@,", ")")
+        yield Site(place, index.start_byte, index.end_byte, "(@,", ")")
     elif (arguments := field("arguments")) and arguments.type == "arguments":
-        yield _Site(place, arguments.start_byte + 1, arguments.start_byte + 1, "...(@,[]),")
+        yield Site(place, arguments.start_byte + 1, arguments.start_byte + 1, "...(@,[]),")
 
 
 def _runs_where_it_stands(node: Node) -> bool:
