@@ -26,7 +26,7 @@ from proof_replay_stubs import evidence_pb2 as proof__replay_dot_v1_dot_evidence
 from proof_replay_stubs import proof_pb2 as proof__replay_dot_v1_dot_proof__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fproof_replay/v1/challenge.proto\x12\x0fproof_replay.v1\x1a\x1eproof_replay/v1/evidence.proto\x1a\x1bproof_replay/v1/proof.proto\"f\n\x15\x42\x65ginChallengeRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x02 \x03(\t\x12\x0b\n\x03\x63wd\x18\x03 \x01(\t\x12\x0e\n\x06mutate\x18\x04 \x01(\x08\x12\x0f\n\x07measure\x18\x05 \x01(\x08\"\x9f\x01\n\x16\x42\x65ginChallengeResponse\x12\x14\n\x0c\x63hallenge_id\x18\x01 \x01(\t\x12\x41\n\x05\x66iles\x18\x02 \x03(\x0b\x32\x32.proof_replay.v1.BeginChallengeResponse.FilesEntry\x1a,\n\nFilesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\">\n\x0e\x41\x64vanceRequest\x12\x14\n\x0c\x63hallenge_id\x18\x01 \x01(\t\x12\x16\n\x0eis_out_of_time\x18\x02 \x01(\x08\"p\n\x0f\x41\x64vanceResponse\x12\'\n\x05trial\x18\x01 \x01(\x0b\x32\x16.proof_replay.v1.TrialH\x00\x12,\n\x06result\x18\x02 \x01(\x0b\x32\x1a.proof_replay.v1.ChallengeH\x00\x42\x06\n\x04next\"\xca\x02\n\x05Trial\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x03 \x03(\t\x12\x0b\n\x03\x63wd\x18\x04 \x01(\t\x12\x34\n\x07written\x18\x05 \x03(\x0b\x32#.proof_replay.v1.Trial.WrittenEntry\x12\x0f\n\x07removed\x18\x06 \x03(\t\x12\x15\n\rrecorder_plan\x18\x07 \x01(\x0c\x12\x17\n\x0ftimeout_seconds\x18\x08 \x01(\x01\x12\x18\n\x10stops_at_failure\x18\t \x01(\x08\x12\x14\n\x0cmutants_done\x18\n \x01(\x05\x12\x15\n\rmutants_total\x18\x0b \x01(\x05\x12\x1b\n\x13\x63hannel_placeholder\x18\x0c \x01(\t\x1a.\n\x0cWrittenEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"j\n\x0bProbeReport\x12\x0c\n\x04\x66ile\x18\x01 \x01(\x05\x12\x0e\n\x06offset\x18\x02 \x01(\x05\x12\x10\n\x08instance\x18\x03 \x01(\t\x12\x12\n\nin_browser\x18\x04 \x01(\x08\x12\x17\n\x0f\x61t_microseconds\x18\x05 \x01(\x03\"|\n\x0bTrialHeader\x12\x10\n\x08trial_id\x18\x01 \x01(\t\x12\x16\n\texit_code\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\ttimed_out\x18\x03 \x01(\x08\x12\x0f\n\x07seconds\x18\x04 \x01(\x01\x12\x11\n\trewritten\x18\x05 \x03(\tB\x0c\n\n_exit_code\"\xae\x01\n\x12SubmitTrialRequest\x12.\n\x06header\x18\x01 \x01(\x0b\x32\x1c.proof_replay.v1.TrialHeaderH\x00\x12\x30\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x1f.proof_replay.v1.RecordingChunkH\x00\x12.\n\x06report\x18\x03 \x01(\x0b\x32\x1c.proof_replay.v1.ProbeReportH\x00\x42\x06\n\x04part\"\x15\n\x13SubmitTrialResponse2\x99\x02\n\nChallenges\x12\x61\n\x0e\x42\x65ginChallenge\x12&.proof_replay.v1.BeginChallengeRequest\x1a\'.proof_replay.v1.BeginChallengeResponse\x12L\n\x07\x41\x64vance\x12\x1f.proof_replay.v1.AdvanceRequest\x1a .proof_replay.v1.AdvanceResponse\x12Z\n\x0bSubmitTrial\x12#.proof_replay.v1.SubmitTrialRequest\x1a$.proof_replay.v1.SubmitTrialResponse(\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fproof_replay/v1/challenge.proto\x12\x0fproof_replay.v1\x1a\x1eproof_replay/v1/evidence.proto\x1a\x1bproof_replay/v1/proof.proto\"f\n\x15\x42\x65ginChallengeRequest\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x02 \x03(\t\x12\x0b\n\x03\x63wd\x18\x03 \x01(\t\x12\x0e\n\x06mutate\x18\x04 \x01(\x08\x12\x0f\n\x07measure\x18\x05 \x01(\x08\"\x9f\x01\n\x16\x42\x65ginChallengeResponse\x12\x14\n\x0c\x63hallenge_id\x18\x01 \x01(\t\x12\x41\n\x05\x66iles\x18\x02 \x03(\x0b\x32\x32.proof_replay.v1.BeginChallengeResponse.FilesEntry\x1a,\n\nFilesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"S\n\x0e\x41\x64vanceRequest\x12\x14\n\x0c\x63hallenge_id\x18\x01 \x01(\t\x12\x16\n\x0eis_out_of_time\x18\x02 \x01(\x08\x12\x13\n\x0b\x63\x61n_overlap\x18\x03 \x01(\x08\"p\n\x0f\x41\x64vanceResponse\x12\'\n\x05trial\x18\x01 \x01(\x0b\x32\x16.proof_replay.v1.TrialH\x00\x12,\n\x06result\x18\x02 \x01(\x0b\x32\x1a.proof_replay.v1.ChallengeH\x00\x42\x06\n\x04next\"\xfe\x02\n\x05Trial\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04step\x18\x02 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x03 \x03(\t\x12\x0b\n\x03\x63wd\x18\x04 \x01(\t\x12\x34\n\x07written\x18\x05 \x03(\x0b\x32#.proof_replay.v1.Trial.WrittenEntry\x12\x0f\n\x07removed\x18\x06 \x03(\t\x12\x15\n\rrecorder_plan\x18\x07 \x01(\x0c\x12\x17\n\x0ftimeout_seconds\x18\x08 \x01(\x01\x12\x18\n\x10stops_at_failure\x18\t \x01(\x08\x12\x14\n\x0cmutants_done\x18\n \x01(\x05\x12\x15\n\rmutants_total\x18\x0b \x01(\x05\x12\x1b\n\x13\x63hannel_placeholder\x18\x0c \x01(\t\x12\x19\n\x11\x66ollowing_command\x18\r \x03(\t\x12\x17\n\x0fmay_start_early\x18\x0e \x01(\x08\x1a.\n\x0cWrittenEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"j\n\x0bProbeReport\x12\x0c\n\x04\x66ile\x18\x01 \x01(\x05\x12\x0e\n\x06offset\x18\x02 \x01(\x05\x12\x10\n\x08instance\x18\x03 \x01(\t\x12\x12\n\nin_browser\x18\x04 \x01(\x08\x12\x17\n\x0f\x61t_microseconds\x18\x05 \x01(\x03\"\x93\x01\n\x0bTrialHeader\x12\x10\n\x08trial_id\x18\x01 \x01(\t\x12\x16\n\texit_code\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\ttimed_out\x18\x03 \x01(\x08\x12\x0f\n\x07seconds\x18\x04 \x01(\x01\x12\x11\n\trewritten\x18\x05 \x03(\t\x12\x15\n\rstarted_early\x18\x06 \x01(\x08\x42\x0c\n\n_exit_code\"\xae\x01\n\x12SubmitTrialRequest\x12.\n\x06header\x18\x01 \x01(\x0b\x32\x1c.proof_replay.v1.TrialHeaderH\x00\x12\x30\n\x05\x63hunk\x18\x02 \x01(\x0b\x32\x1f.proof_replay.v1.RecordingChunkH\x00\x12.\n\x06report\x18\x03 \x01(\x0b\x32\x1c.proof_replay.v1.ProbeReportH\x00\x42\x06\n\x04part\"\x15\n\x13SubmitTrialResponse2\x99\x02\n\nChallenges\x12\x61\n\x0e\x42\x65ginChallenge\x12&.proof_replay.v1.BeginChallengeRequest\x1a\'.proof_replay.v1.BeginChallengeResponse\x12L\n\x07\x41\x64vance\x12\x1f.proof_replay.v1.AdvanceRequest\x1a .proof_replay.v1.AdvanceResponse\x12Z\n\x0bSubmitTrial\x12#.proof_replay.v1.SubmitTrialRequest\x1a$.proof_replay.v1.SubmitTrialResponse(\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,21 +44,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BEGINCHALLENGERESPONSE_FILESENTRY']._serialized_start=333
   _globals['_BEGINCHALLENGERESPONSE_FILESENTRY']._serialized_end=377
   _globals['_ADVANCEREQUEST']._serialized_start=379
-  _globals['_ADVANCEREQUEST']._serialized_end=441
-  _globals['_ADVANCERESPONSE']._serialized_start=443
-  _globals['_ADVANCERESPONSE']._serialized_end=555
-  _globals['_TRIAL']._serialized_start=558
-  _globals['_TRIAL']._serialized_end=888
-  _globals['_TRIAL_WRITTENENTRY']._serialized_start=842
-  _globals['_TRIAL_WRITTENENTRY']._serialized_end=888
-  _globals['_PROBEREPORT']._serialized_start=890
-  _globals['_PROBEREPORT']._serialized_end=996
-  _globals['_TRIALHEADER']._serialized_start=998
-  _globals['_TRIALHEADER']._serialized_end=1122
-  _globals['_SUBMITTRIALREQUEST']._serialized_start=1125
-  _globals['_SUBMITTRIALREQUEST']._serialized_end=1299
-  _globals['_SUBMITTRIALRESPONSE']._serialized_start=1301
-  _globals['_SUBMITTRIALRESPONSE']._serialized_end=1322
-  _globals['_CHALLENGES']._serialized_start=1325
-  _globals['_CHALLENGES']._serialized_end=1606
+  _globals['_ADVANCEREQUEST']._serialized_end=462
+  _globals['_ADVANCERESPONSE']._serialized_start=464
+  _globals['_ADVANCERESPONSE']._serialized_end=576
+  _globals['_TRIAL']._serialized_start=579
+  _globals['_TRIAL']._serialized_end=961
+  _globals['_TRIAL_WRITTENENTRY']._serialized_start=915
+  _globals['_TRIAL_WRITTENENTRY']._serialized_end=961
+  _globals['_PROBEREPORT']._serialized_start=963
+  _globals['_PROBEREPORT']._serialized_end=1069
+  _globals['_TRIALHEADER']._serialized_start=1072
+  _globals['_TRIALHEADER']._serialized_end=1219
+  _globals['_SUBMITTRIALREQUEST']._serialized_start=1222
+  _globals['_SUBMITTRIALREQUEST']._serialized_end=1396
+  _globals['_SUBMITTRIALRESPONSE']._serialized_start=1398
+  _globals['_SUBMITTRIALRESPONSE']._serialized_end=1419
+  _globals['_CHALLENGES']._serialized_start=1422
+  _globals['_CHALLENGES']._serialized_end=1703
 # @@protoc_insertion_point(module_scope)

@@ -107,18 +107,22 @@ class AdvanceRequest(_message.Message):
 
     CHALLENGE_ID_FIELD_NUMBER: _builtins.int
     IS_OUT_OF_TIME_FIELD_NUMBER: _builtins.int
+    CAN_OVERLAP_FIELD_NUMBER: _builtins.int
     challenge_id: _builtins.str
     is_out_of_time: _builtins.bool
     """Give no more mutants, and count the rest as untried."""
+    can_overlap: _builtins.bool
+    """The client starts each trial's `following_command` early."""
     def __init__(
         self,
         *,
         challenge_id: _builtins.str = ...,
         is_out_of_time: _builtins.bool = ...,
+        can_overlap: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge_id", b"challenge_id", "is_out_of_time", b"is_out_of_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["can_overlap", b"can_overlap", "challenge_id", b"challenge_id", "is_out_of_time", b"is_out_of_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -186,6 +190,8 @@ class Trial(_message.Message):
     MUTANTS_DONE_FIELD_NUMBER: _builtins.int
     MUTANTS_TOTAL_FIELD_NUMBER: _builtins.int
     CHANNEL_PLACEHOLDER_FIELD_NUMBER: _builtins.int
+    FOLLOWING_COMMAND_FIELD_NUMBER: _builtins.int
+    MAY_START_EARLY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     step: _builtins.str
     """today, old-code, old-tests, control, mutant or measure."""
@@ -204,6 +210,8 @@ class Trial(_message.Message):
     {"mark": a secret word, "file": a pipe, "url": a loopback address that ends with a slash}.
     A probe reports MARK_FILE_OFFSET_INSTANCE_PLACE: as a line in the pipe, as the path of a POST, or in its output.
     """
+    may_start_early: _builtins.bool
+    """This trial may be the held command, if that is the same. Otherwise that is to be killed first."""
     @_builtins.property
     def command(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -212,6 +220,12 @@ class Trial(_message.Message):
 
     @_builtins.property
     def removed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def following_command(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the next trial is likely to run. The client starts it once this trial's files are in place, with a file `hold`
+        in its recording, which keeps the project's code from running until it is removed.
+        """
+
     def __init__(
         self,
         *,
@@ -227,10 +241,12 @@ class Trial(_message.Message):
         mutants_done: _builtins.int = ...,
         mutants_total: _builtins.int = ...,
         channel_placeholder: _builtins.str = ...,
+        following_command: _abc.Iterable[_builtins.str] | None = ...,
+        may_start_early: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel_placeholder", b"channel_placeholder", "command", b"command", "cwd", b"cwd", "id", b"id", "mutants_done", b"mutants_done", "mutants_total", b"mutants_total", "recorder_plan", b"recorder_plan", "removed", b"removed", "step", b"step", "stops_at_failure", b"stops_at_failure", "timeout_seconds", b"timeout_seconds", "written", b"written"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["channel_placeholder", b"channel_placeholder", "command", b"command", "cwd", b"cwd", "following_command", b"following_command", "id", b"id", "may_start_early", b"may_start_early", "mutants_done", b"mutants_done", "mutants_total", b"mutants_total", "recorder_plan", b"recorder_plan", "removed", b"removed", "step", b"step", "stops_at_failure", b"stops_at_failure", "timeout_seconds", b"timeout_seconds", "written", b"written"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -279,11 +295,14 @@ class TrialHeader(_message.Message):
     TIMED_OUT_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
     REWRITTEN_FIELD_NUMBER: _builtins.int
+    STARTED_EARLY_FIELD_NUMBER: _builtins.int
     trial_id: _builtins.str
     exit_code: _builtins.int
     """Absent if the command was killed."""
     timed_out: _builtins.bool
     seconds: _builtins.float
+    started_early: _builtins.bool
+    """It was the held command. `seconds` counts from its release."""
     @_builtins.property
     def rewritten(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The files of the trial's tree that the command left with another content."""
@@ -296,10 +315,11 @@ class TrialHeader(_message.Message):
         timed_out: _builtins.bool = ...,
         seconds: _builtins.float = ...,
         rewritten: _abc.Iterable[_builtins.str] | None = ...,
+        started_early: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_exit_code", b"_exit_code", "exit_code", b"exit_code"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_exit_code", b"_exit_code", "exit_code", b"exit_code", "rewritten", b"rewritten", "seconds", b"seconds", "timed_out", b"timed_out", "trial_id", b"trial_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_exit_code", b"_exit_code", "exit_code", b"exit_code", "rewritten", b"rewritten", "seconds", b"seconds", "started_early", b"started_early", "timed_out", b"timed_out", "trial_id", b"trial_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__exit_code: _TypeAlias = _typing.Literal["exit_code"]  # noqa: Y015
     _WhichOneofArgType__exit_code: _TypeAlias = _typing.Literal["_exit_code", b"_exit_code"]  # noqa: Y015

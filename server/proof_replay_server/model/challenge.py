@@ -49,6 +49,8 @@ class Trial(Struct, frozen=True, kw_only=True):
     is_rerun: bool = False
     # For each file with probes in its source: their offsets.
     probes: dict[str, tuple[int, ...]] = {}
+    # Its runner may start during the trial before it, and the next one's during it.
+    overlaps: bool = False
 
 
 class ProbedSource(Struct, frozen=True):
@@ -62,6 +64,8 @@ class TrialResult(Struct, frozen=True):
     timed_out: bool
     # The files of the trial's tree that the command left with another content.
     rewritten: tuple[str, ...] = ()
+    # Its runner started during the trial before it.
+    started_early: bool = False
 
     @property
     def failures(self) -> dict[TestId, TestResult]:

@@ -39,7 +39,13 @@ class ChallengesService(ChallengesServicer):
 
     @rpc
     def Advance(self, request: pb.AdvanceRequest) -> pb.AdvanceResponse:
-        found = advance(self._ledger, self._subjects, request.challenge_id, is_out_of_time=request.is_out_of_time)
+        found = advance(
+            self._ledger,
+            self._subjects,
+            request.challenge_id,
+            is_out_of_time=request.is_out_of_time,
+            can_overlap=request.can_overlap,
+        )
         if isinstance(found, Order):
             return pb.AdvanceResponse(trial=pb.Trial(**found._asdict()))
         return pb.AdvanceResponse(result=fields_of(found))
@@ -66,5 +72,6 @@ class ChallengesService(ChallengesServicer):
             timed_out=header.timed_out,
             rewritten=header.rewritten,
             reports=reports,
+            started_early=header.started_early,
         )
         return pb.SubmitTrialResponse()

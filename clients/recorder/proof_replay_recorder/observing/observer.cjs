@@ -5,6 +5,7 @@ const { watch } = require("node:fs");
 const { EvaluatedModules, isNextDevOutput, hasOwnModule, hasAsyncModule } = require("./bundles.cjs");
 const { Scripts } = require("./scripts.cjs");
 const { isModuleLoading } = require("./servers.cjs");
+const { awaitTurn } = require("../spool/turn.cjs");
 
 const TURNED_OFF = "PROOF_REPLAY_PROBES=0 turned the probes off: run the tests without it";
 const UNSEEN =
@@ -112,6 +113,7 @@ class Observer {
    * @returns {string} The text to compile.
    */
   beforeRun(url, script, goal) {
+    awaitTurn(this.recording, script.file);
     script.reportLoad();
     for (const source of script.mapping.sources) this.#probes?.retireOlder(source);
     this.startCoverage();

@@ -3,6 +3,7 @@
 
 const { describeError, recordPageStart, tellChildren } = require("./lifetime.cjs");
 const { Recording, wallClock } = require("./recording.cjs");
+const { awaitTurn } = require("./turn.cjs");
 
 /**
  * @typedef {"passed" | "failed" | "skipped"} Outcome
@@ -111,6 +112,7 @@ class Report {
    */
   fileStarted(path, { ownsProcess } = {}) {
     this.#file = this.#name(path);
+    awaitTurn(this.recording, this.#file);
     this.#ownsProcess = Boolean(ownsProcess);
     this.#write("file", { file: this.#file, ownsProcess });
     if (!this.#isOfPage) tellChildren(this.recording, "test");

@@ -43,9 +43,13 @@ class Order(NamedTuple):
     mutants_done: int
     mutants_total: int
     channel_placeholder: str
+    following_command: tuple[str, ...]
+    may_start_early: bool
 
 
-def advance(ledger: Ledger, subjects: Subjects, challenge_id: str, *, is_out_of_time: bool) -> Order | Challenge:
+def advance(
+    ledger: Ledger, subjects: Subjects, challenge_id: str, *, is_out_of_time: bool, can_overlap: bool = False
+) -> Order | Challenge:
     trials = Trials(ledger, subjects, challenge_id)
     try:
         today = trials.today()
@@ -53,7 +57,11 @@ def advance(ledger: Ledger, subjects: Subjects, challenge_id: str, *, is_out_of_
         on_old_code = new_tests_on_old_code(trials, today)
         old_tests = old_tests_on_new_code(trials, today)
         surveyed = survey_baseline(trials, today)
-        mutants = try_mutants(trials, today, is_out_of_time=is_out_of_time) if trials.plan.mutate else []
+        mutants = (
+            try_mutants(trials, today, is_out_of_time=is_out_of_time, can_overlap=can_overlap)
+            if trials.plan.mutate
+            else []
+        )
     except Wanted as wanted:
         return _order(trials, wanted)
     if not any(test.name for test in today.passes):
@@ -96,6 +104,8 @@ def _order(trials: Trials, wanted: Wanted) -> Order:
         mutants_done=wanted.mutants_done,
         mutants_total=wanted.mutants_total,
         channel_placeholder=CHANNEL_PLACEHOLDER if trial.probes else "",
+        following_command=wanted.following,
+        may_start_early=trial.overlaps,
     )
 
 

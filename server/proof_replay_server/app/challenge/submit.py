@@ -35,6 +35,7 @@ def submit_trial(
     timed_out: bool,
     rewritten: Iterable[str] = (),
     reports: Sequence[Report] = (),
+    started_early: bool = False,
 ) -> None:
     try:
         trial = ledger.blobs.get_value(trial_id, Trial)
@@ -58,7 +59,9 @@ def submit_trial(
     recording = read_recording(chunks, 0)
     found = read_test_runs(recording, command, outline, lambda _: True)
     runs = tuple(_brief(entry.test_run, trial) if trial.step is TrialKind.MUTANT else entry.test_run for entry in found)
-    result = TrialResult(runs, seconds, timed_out, tuple(sorted(path for path in rewritten if path in tree)))
+    result = TrialResult(
+        runs, seconds, timed_out, tuple(sorted(path for path in rewritten if path in tree)), started_early
+    )
     summary = f"{trial.step}{', again' if trial.is_rerun else ''}: {command.started.command}"
     completed = TrialCompleted(summary, trial_id, ledger.blobs.put_value(result))
     if trial.probes and runs:

@@ -11,7 +11,7 @@ from proof_replay_server.app.challenge.rewrites import (
     rewritten_expectations,
     updated_snapshots,
 )
-from proof_replay_server.app.challenge.trials import Trials, patience, problem_with_server
+from proof_replay_server.app.challenge.trials import Trials, has_broken_off, patience, problem_with_server
 from proof_replay_server.model.challenge import TrialKind, TrialResult
 from proof_replay_server.model.evidence import Outcome, TestId, TestResult, TestRun
 from proof_replay_server.model.trees import Delta, FileKind
@@ -102,7 +102,7 @@ def _why_old_tests_are_unsettled(trials: Trials, today: TrialResult, result: Tri
 
 
 def _has_ended_badly(result: TrialResult) -> bool:
-    return not result.passes or any(run.unfinished or run.unexplained_exit for run in result.test_runs)
+    return not result.passes or has_broken_off(result)
 
 
 def _old_code(trials: Trials, tree: Delta) -> Delta:

@@ -32,6 +32,8 @@ class Wanted(Exception):
     contents: dict[str, bytes] = field(default_factory=dict)
     mutants_done: int = 0
     mutants_total: int = 0
+    # The command to start early for the next trial.
+    following: tuple[str, ...] = ()
 
 
 class Trials:
@@ -66,6 +68,7 @@ class Trials:
         timeout: float,
         *,
         is_rerun: bool = False,
+        overlaps: bool = False,
         probes: dict[str, tuple[int, ...]] | None = None,
     ) -> TrialResult:
         plan = self.plan
@@ -78,6 +81,7 @@ class Trials:
             cwd=plan.cwd,
             is_rerun=is_rerun,
             probes=probes or {},
+            overlaps=overlaps,
         )
         if blob := self._results.get(hash_of_value(trial)):
             found: TrialResult = self.ledger.trial(blob)
@@ -113,15 +117,23 @@ class Trials:
 
     def only(self, files: Iterable[str]) -> tuple[str, ...]:
         """The command for these test files, or else the whole command."""
+        return self.narrowed_to(files) or self.plan.argv
+
+    def narrowed_to(self, files: Iterable[str]) -> tuple[str, ...]:
+        """Empty unless the command is one runner that can be given these test files."""
         wanted = sorted(set(files))
         is_possible = wanted and all(posixpath.splitext(file)[1] for file in wanted)
         command = narrowed(self.plan.argv, self.plan.cwd, wanted, self.comparison.scripts_at) if is_possible else None
-        return tuple(shlex.split(command)) if command else self.plan.argv
+        return tuple(shlex.split(command)) if command else ()
 
 
 def patience(today: TrialResult) -> float:
     """How long a trial may take, with cold caches, before it counts as hung. 0 is for ever."""
     return 60 + 10 * today.seconds if today.seconds else 0
+
+
+def has_broken_off(result: TrialResult) -> bool:
+    return any(run.unfinished or run.unexplained_exit for run in result.test_runs)
 
 
 def problem_with_server(result: TrialResult) -> str:
