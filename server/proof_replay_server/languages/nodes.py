@@ -6,7 +6,9 @@ from tree_sitter import Node
 
 
 def text_of(node: Node | None) -> str:
-    return node.text.decode() if node and node.text else ""
+    # Each read of `text` makes it anew.
+    text = node.text if node else None
+    return text.decode() if text else ""
 
 
 def line_of(node: Node) -> int:
@@ -15,7 +17,7 @@ def line_of(node: Node) -> int:
 
 def children_of(node: Node | None) -> list[Node]:
     """The named children, without comments."""
-    return [child for child in node.named_children if child.type != "comment"] if node else []
+    return [child for child in node.named_children if not child.is_extra or child.type != "comment"] if node else []
 
 
 def first_child(node: Node) -> Node | None:

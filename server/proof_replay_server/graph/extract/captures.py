@@ -1,8 +1,8 @@
 """The syntax nodes of a file that facts are made from, found by one query."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
-from operator import attrgetter
+from collections.abc import Container, Iterable
+from operator import attrgetter, itemgetter
 from typing import Generic, TypeVar
 
 from tree_sitter import Node
@@ -54,6 +54,11 @@ class Captures:
             nodes.sort(key=_BYTE_RANGE)
             self._sorted.add(name)
         return nodes
+
+    def named(self, capture: str, names: Container[bytes]) -> list[tuple[int, bytes, Node]]:
+        """Those whose text is among `names`, in source order, each with its position and its text."""
+        found = [(node.start_byte, text, node) for node in self._found.get(capture, ()) if (text := node.text or b"") in names]
+        return sorted(found, key=itemgetter(0))
 
     def count(self, *names: str) -> int:
         return sum(len(self._found.get(name, ())) for name in names)

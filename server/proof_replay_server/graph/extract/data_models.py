@@ -14,7 +14,7 @@ from proof_replay_server.languages.nodes import children_of, first_child, one_li
 from proof_replay_server.model.outline import CodeNode
 
 _MOST_FIELDS = 200
-_LIBRARIES = re.compile(rb"zod|mongoose|drizzle-orm")
+_LIBRARIES = (b"zod", b"mongoose", b"drizzle-orm")
 _DRIZZLE_MAKERS = re.compile(r"(Table|Enum|View|^table)$")
 _NOT_SCHEMAS = ("parse", "safeParse", "parseAsync", "safeParseAsync", "toJSONSchema", "config")
 _FIELDS = (
@@ -49,7 +49,7 @@ def fields_of(declaration: Node) -> tuple[str, ...]:
 
 
 def find_schemas(content: bytes, captures: Captures, scopes: Scopes) -> list[Schema]:
-    if not _LIBRARIES.search(content):
+    if not any(name in content for name in _LIBRARIES):
         return []
     found: dict[int, Schema] = {}
     values = (

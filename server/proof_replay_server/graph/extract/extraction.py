@@ -30,7 +30,8 @@ _MOUNTS = frozenset({b"use", b"route", b"register", b"setGlobalPrefix", b"useRou
 _MOUNTS |= {b"createBrowserRouter", b"createHashRouter", b"createMemoryRouter"}
 _REQUESTS = frozenset({b"fetch", b"request", b"axios", b"$fetch", b"useFetch"})
 _ROUTER_NAME = re.compile(rb"\(\s*(?:\w+,\s*)?(?:\w*(?:[aA]pp|[rR]outer|[sS]erver)|fastify|api)\s*[,)]")
-_WEB_FRAMEWORK = re.compile(rb"""["'](?:express|fastify|hono)["']""")
+# A pattern that begins with a literal is found several times as fast.
+_WEB_FRAMEWORKS = [re.compile(rb"""%s(?<=["']%s)["']""" % (name, name)) for name in (b"express", b"fastify", b"hono")]
 PRISMA = ".prisma"
 _MINIFIED_LINE = 500
 _MINIFIED_BYTES = 5000
@@ -156,7 +157,7 @@ class _Extractor:
 
     def _calls(self) -> Iterator[CallSite]:
         values, id_at, content = self._values, self._outliner.id_at, self._source.bytes
-        has_framework = _WEB_FRAMEWORK.search(content)
+        has_framework = any(pattern.search(content) for pattern in _WEB_FRAMEWORKS)
         has_prefixes = b".route(" in content or b".basePath(" in content
         for node in self._captures["call"]:
             function = first_child(node)
@@ -192,13 +193,12 @@ class _Extractor:
     def _uses(self) -> list[tuple[str, Term, bool, int]]:
         found: dict[tuple[str, bytes, bool], tuple[str, Term, bool, int]] = {}
         for is_type, capture in ((False, "use"), (True, "type_use")):
-            top_level = self._scopes.top_level[is_type]
-            for node in self._captures[capture]:
-                name = node.text or b""
-                if name in top_level and (key := (self._outliner.id_at(node.start_byte), name, is_type)) not in found:
-                    binding = top_level[name]
-                    if self._scopes.find(node, is_type=is_type) is binding and "function" not in binding.node.type:
-                        found[key] = (key[0], self._values.slot_of(binding), is_type, line_of(node))
+            scopes = self._scopes
+            top_level = {n: own for n, own in scopes.top_level[is_type].items() if "function" not in own.node.type}
+            for position, name, node in self._captures.named(capture, top_level):
+                key, binding = (self._outliner.id_at(position), name, is_type), top_level[name]
+                if key not in found and scopes.find(node, is_type=is_type) is binding:
+                    found[key] = (key[0], self._values.slot_of(binding), is_type, line_of(node))
         return list(found.values())
 
 

@@ -1,7 +1,6 @@
 """The syntax tree of a file, be it a script or a component."""
 
-from proof_replay_server.languages.components.language import EXTENSIONS
-from proof_replay_server.languages.components.syntax.source import ComponentSource
+from proof_replay_server.languages.components.syntax.source import EXTENSIONS, ComponentSource
 from proof_replay_server.languages.javascript.syntax.source import Source
 
 

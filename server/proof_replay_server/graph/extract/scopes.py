@@ -55,9 +55,14 @@ class Scopes:
         self._declare_all(captures)
         self._nesting = Nesting((start, end, tables) for (start, end), tables in self._tables.items())
         self.top_level = self._tables[self._top]
+        # Most names are declared only at the top, and need no search.
+        inner = [tables for tables in self._nesting.items if tables is not self.top_level]
+        self._inner_names: list[set[bytes]] = [set().union(*(tables[kind] for tables in inner)) for kind in (0, 1)]
 
     def find(self, name: Node, *, is_type: bool = False) -> Binding | None:
         text, nesting = name.text or b"", self._nesting
+        if text not in self._inner_names[is_type]:
+            return self.top_level[is_type].get(text)
         index = nesting.index_at(name.start_byte)
         while index >= 0:
             if binding := nesting.items[index][is_type].get(text):
@@ -195,5 +200,7 @@ def _imported(statement: Node) -> Iterator[tuple[Node | None, Steps]]:
 
 def specifier_of(statement: Node) -> str:
     """Of an import or export statement."""
+    if source := statement.child_by_field_name("source"):
+        return string_value(source) or ""
     clause = next((child for child in statement.named_children if child.type == "import_require_clause"), statement)
     return string_value(clause.child_by_field_name("source")) or ""

@@ -1,10 +1,9 @@
 """Vue and Svelte components behind the `Language` interface."""
 
 from proof_replay_server.languages.components.component import Component
+from proof_replay_server.languages.components.syntax.source import EXTENSIONS
 from proof_replay_server.languages.interface import ParsedFile
 from proof_replay_server.languages.javascript.language import JavaScript
-
-EXTENSIONS = (".vue", ".svelte")
 
 
 class Components(JavaScript):

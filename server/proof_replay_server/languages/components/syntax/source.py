@@ -26,6 +26,7 @@ from proof_replay_server.languages.javascript.syntax.tokens import fingerprint, 
 from proof_replay_server.languages.nodes import children_of, descendants_of, text_of
 from proof_replay_server.model.changes import Span
 
+EXTENSIONS = (".vue", ".svelte")
 _GRAMMARS = {b"ts": "typescript", b"typescript": "typescript", b"tsx": "tsx"}
 _SCRIPT_LANGUAGES = (b"", b"js", b"jsx", b"javascript", *_GRAMMARS)
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))

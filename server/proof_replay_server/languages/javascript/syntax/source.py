@@ -86,12 +86,16 @@ def string_value(node: Node | None) -> str | None:
     """The value of a string literal, or of a template with no substitution."""
     if node is None or node.type not in ("string", "template_string"):
         return None
-    if any(child.type == "template_substitution" for child in node.named_children):
+    text = text_of(node)
+    if "${" in text and any(child.type == "template_substitution" for child in node.named_children):
         return None
-    return unescape(text_of(node)[1:-1])
+    return unescape(text[1:-1])
 
 
 def unescape(text: str) -> str:
+    if text.isascii() and "\\" not in text and "\r" not in text:
+        return text
+
     def character(match: re.Match[str]) -> str:
         code = match[1] or match[2] or match[3]
         return chr(int(code, 16)) if code else _CONTROL_ESCAPES.get(match[4], match[4])

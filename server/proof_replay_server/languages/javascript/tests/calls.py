@@ -73,13 +73,13 @@ class TestCall:
 
 def find_test_calls(source: Source, calls: list[Node] | None = None) -> list[TestCall]:
     """Tests and suites, in source order. `calls` saves a search if the file's calls are at hand."""
-    if not _MIGHT_HOLD_TESTS.search(source.bytes):
+    if calls is None:
+        calls = source.find("(call_expression) @call").get("call", []) if _MIGHT_HOLD_TESTS.search(source.bytes) else []
+    likely = [node for node in calls if _MIGHT_BEGIN_A_TEST.match(source.bytes, node.start_byte)]
+    if not (likely and _MIGHT_HOLD_TESTS.search(source.bytes)):
         return []
     found: list[TestCall] = []
     enclosing: list[TestCall] = []
-    if calls is None:
-        calls = source.find("(call_expression) @call").get("call", [])
-    likely = (node for node in calls if _MIGHT_BEGIN_A_TEST.match(source.bytes, node.start_byte))
     for node in sorted(filter(_has_arguments, likely), key=lambda node: (node.start_byte, -node.end_byte)):
         while enclosing and enclosing[-1].node.end_byte <= node.start_byte:
             enclosing.pop()
