@@ -76,10 +76,12 @@ class Mentions:
         self._table = MentionTable(read_blob)
         self._has_read_ahead = False
 
-    def read_ahead(self, files: Callable[[], Tree]) -> None:
+    def read_ahead(self, files: Callable[[], Tree], give_way: Callable[[], None]) -> None:
         """Reads the tree once, which spares the first hook that needs it the wait."""
         if not self._has_read_ahead:
-            self._table.read(files().items())
+            for version in files().items():
+                give_way()
+                self._table.read([version])
             self._has_read_ahead = True
 
     def table_for(self, tree: Tree) -> MentionTable:

@@ -90,4 +90,4 @@ def serve(state: StateFolder, lock: WorkspaceLock, on_ready: Callable[[], None])
 
 def _follow_change(parts: Parts) -> None:
     refresh_plans(parts.ledger, parts.workspace)
-    parts.workspace.mentions.read_ahead(parts.live.files)
+    parts.workspace.mentions.read_ahead(parts.live.files, parts.live.wait_for_queries)

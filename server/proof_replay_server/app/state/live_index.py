@@ -67,6 +67,11 @@ class LiveIndex:
             self._refresh()
             yield self.graph
 
+    def wait_for_queries(self) -> None:
+        """For work that nobody waits for, and that would take half of a running query's time."""
+        with self._graph_lock:
+            pass
+
     def _work(self, on_change: Callable[[], None]) -> None:
         while self._wake.wait() and not self._stopping.wait(_SETTLE_SECONDS):
             self._wake.clear()

@@ -57,7 +57,11 @@ class Captures:
 
     def named(self, capture: str, names: Container[bytes]) -> list[tuple[int, bytes, Node]]:
         """Those whose text is among `names`, in source order, each with its position and its text."""
-        found = [(node.start_byte, text, node) for node in self._found.get(capture, ()) if (text := node.text or b"") in names]
+        found = [
+            (node.start_byte, text, node)
+            for node in self._found.get(capture, ())
+            if (text := node.text or b"") in names
+        ]
         return sorted(found, key=itemgetter(0))
 
     def count(self, *names: str) -> int:
