@@ -1,6 +1,7 @@
 """`make bench`, or `make bench BENCH="status node_test"` for some. `SCALES=1` leaves out the large size.
 
 `BENCH=recorder` is the cost of recording, with one published suite for each runner. `BENCH=real_suites` is them all.
+`BENCH=large` is what must not grow with the repository.
 `BENCH=browsers` is Playwright with Vite and with Next. `ROUNDS=1` shortens them.
 """
 
@@ -13,6 +14,7 @@ from benchmarks import (
     dashboard,
     graph,
     hooks,
+    large,
     ledger,
     next_dev,
     real_suites,
@@ -26,7 +28,8 @@ RUNNERS = (recorder.node_test, recorder.trivial_files, recorder.vitest, recorder
 EXTREMES = (recorder.large_change, recorder.hot_loop, recorder.edit_distance, recorder.long_function)
 RECORDER = (*RUNNERS, *real_suites.ONE_FOR_EACH_RUNNER, *EXTREMES, next_dev.next_dev, recorder.plain_node)
 BROWSERS = (browsers.playwright_vite, browsers.playwright_next)
-GROUPS = {"recorder": RECORDER, "browsers": BROWSERS, "real_suites": real_suites.BENCHMARKS.values()}
+LARGE = (large.large_hooks, large.growth_per_prompt, large.large_editor, large.branch_switch)
+GROUPS = {"large": LARGE, "recorder": RECORDER, "browsers": BROWSERS, "real_suites": real_suites.BENCHMARKS.values()}
 BENCHMARKS = {
     run.__name__: run
     for run in (
@@ -35,6 +38,7 @@ BENCHMARKS = {
         hooks.hooks,
         hooks.eight_sessions,
         *(ledger.appending, ledger.large_ledger, ledger.growth, ledger.idle),
+        *LARGE,
         *GRAPH,
         *RECORDER,
         *BROWSERS,

@@ -22,7 +22,7 @@ from support.waiting import eventually
 ROUNDS = 40
 SLOW_STOPS = 3
 SLOW_FILES = 60
-TARGETS = {"read": 2, "edit": 4, "command": 4, "Stop": 10}
+TARGETS = {"read": 2, "edit": 4, "command": 3, "Stop": 10}
 
 
 class TimedAgent(Agent):
@@ -62,10 +62,10 @@ class TimedAgent(Agent):
         self.kind = "Stop"
         assert self.allowed().startswith("checked")
 
-    def medians(self):
+    def medians(self, kinds=TARGETS):
         """For each kind, the slower of its hooks."""
         found = {label: statistics.median(times) for label, times in self.samples.items()}
-        return {kind: max(m for label, m in found.items() if label.startswith(kind)) for kind in ("floor", *TARGETS)}
+        return {kind: max(m for label, m in found.items() if label.startswith(kind)) for kind in ("floor", *kinds)}
 
 
 def prepare(project):

@@ -73,3 +73,15 @@ def test_it_refuses_a_bad_age_and_waits_for_a_test_run(started):
     assert "being recorded" in started.cli("gc", "--older-than", "1d", expect=1).stderr
     client.terminate()
     client.communicate(timeout=30)
+
+
+def test_the_recording_of_a_run_with_a_broken_chain_does_not_hold_it_up_for_ever(started):
+    client = started.spawn("test", "--", "sh", "-c", "touch up.log; until test -e go.log; do sleep 0.1; done")
+    eventually((started.root / "up.log").exists)
+    with ledger_of(started) as ledger:
+        ledger.execute("DROP TRIGGER events_no_update")
+        ledger.execute("UPDATE events SET status = 'passed' WHERE seq = 1")
+    started.write({"go.log": ""})
+    assert "broken" in client.communicate(timeout=60)[1]
+    assert gc(started, "1d")["runs"] == 0
+    assert not list((started.root / ".proof-replay/spool").glob("rec_*"))

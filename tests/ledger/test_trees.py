@@ -1,5 +1,6 @@
 """Trees that share their entries in memory, and are stored as differences."""
 
+import json
 import math
 import random
 import sqlite3
@@ -8,6 +9,8 @@ from contextlib import closing
 
 import pytest
 
+from proof_replay_server.evidence.plan import encode_plan
+from proof_replay_server.languages.registry import Languages
 from proof_replay_server.ledger.blobs import BlobStore, hash_of_value
 from proof_replay_server.ledger.database import LedgerDatabase
 from proof_replay_server.ledger.trees import TreeStore
@@ -110,3 +113,14 @@ def test_an_altered_difference_is_noticed(blobs, tmp_path, change):
     for read in (TreeStore(blobs).get, blobs.get):
         with pytest.raises(LedgerDamaged):
             read(digest)
+
+
+def test_a_patched_plan_lists_the_same_scripts_as_a_new_one():
+    languages, own = Languages(lambda _: None), layered({})
+    assert json.loads(encode_plan(own, languages, [], 0, counts_calls=False))["unchanged"] == {}
+    for plain, delta in history(6, 8, (0, 1, 400)):
+        own = apply_delta(own, delta | {"a.md": "1", 'z"\u00e9.js': "2"}) if own else layered(plain)
+        late = min(plain)
+        plan = json.loads(encode_plan(own, languages, [], 0, counts_calls=False, unplanned=[late]))
+        assert plan["changed"] == {late: {"hash": plain[late]}}
+        assert plan["unchanged"] == {path: own[path][:16] for path in own if path not in ("a.md", late)}

@@ -15,6 +15,7 @@ from proof_replay_server.languages.interface import DeclaredTest, ParsedFile
 from proof_replay_server.model.assertions import Assertion
 from proof_replay_server.model.changes import ChangedExpectation, Loss, LostTest
 from proof_replay_server.model.evidence import TestId
+from proof_replay_server.model.trees import delta_between
 
 _TEST_FILE_NAME = re.compile(r"\.(test|spec)\.\w+$")
 
@@ -37,9 +38,7 @@ class ChangedTests:
     def __init__(self, before: CodeReader, now: CodeReader) -> None:
         self._before = before
         self._now = now
-        self._differing = sorted(
-            path for path in before.tree.keys() | now.tree.keys() if before.tree.get(path) != now.tree.get(path)
-        )
+        self._differing = list(delta_between(before.tree, now.tree))
 
     def lost_tests(self) -> list[LostTest]:
         lost = []

@@ -16,8 +16,15 @@ _SNAPSHOT_FILES = (".snap", ".snapshot")
 
 class CodeReader:
     def __init__(
-        self, tree: Tree, sources: Sources, is_test_file: Callable[[str], bool], is_code: Callable[[str], bool]
+        self,
+        tree: Tree,
+        sources: Sources,
+        is_test_file: Callable[[str], bool],
+        is_code: Callable[[str], bool],
+        possible_fixtures: Callable[[], Iterable[str]] | None = None,
     ) -> None:
+        """`possible_fixtures` spares looking through the whole tree for them."""
+        self._possible_fixtures = possible_fixtures or tree.keys
         self.tree = tree
         self._sources = sources
         self._is_test_file = is_test_file
@@ -70,7 +77,8 @@ class CodeReader:
 
     @cached_property
     def fixtures(self) -> list[str]:
-        languages = ((path, self._sources.languages.of(path, digest)) for path, digest in self.tree.items())
+        paths = sorted(path for path in self._possible_fixtures() if path in self.tree)
+        languages = ((path, self._sources.languages.of(path, self.tree[path])) for path in paths)
         data = (path for path, language in languages if not (language and language.shows_every_use))
         return [path for path in data if not path.endswith(_SNAPSHOT_FILES) and self.is_test_file(path)]
 

@@ -1,7 +1,7 @@
 """Sorts files into source, test, docs, other and generated."""
 
 import posixpath
-from functools import cache
+from functools import cache, cached_property
 
 from proof_replay_server.changes.code_kinds import CodeKinds
 from proof_replay_server.changes.data_kinds import DataKinds
@@ -11,8 +11,9 @@ from proof_replay_server.changes.references import References
 from proof_replay_server.changes.tool_output import kind_of_output
 from proof_replay_server.changes.versions import Versions
 from proof_replay_server.languages.interface import Language
-from proof_replay_server.languages.registry import Languages
-from proof_replay_server.model.trees import FileKind, ReadBlob, Tree
+from proof_replay_server.languages.registry import Languages, language_of
+from proof_replay_server.model.layered import paths_where
+from proof_replay_server.model.trees import FileKind, ReadBlob, Tree, delta_between
 
 
 class Classifier:
@@ -65,6 +66,16 @@ class Classifier:
         language = self.language(path)
         return language is not None and language.is_measured
 
+    @cached_property
+    def possible_fixtures(self) -> set[str]:
+        """Among them is every test file of any version that is data, or in a language that hides what it uses."""
+        baseline, *later = self._versions.trees
+        if self._of_baseline is None:
+            paths = (path for tree in self._versions.trees for path in paths_where(tree, _may_be_data))
+            return {path for path in paths if self.has_code_extension(path) or self.kind(path) is FileKind.TEST}
+        now, *interim = later
+        return self._of_baseline.possible_fixtures.union(self._written, delta_between(baseline, now), *interim)
+
     def _kind(self, path: str) -> FileKind:
         if self._of_baseline and self._is_untouched(path) and not self._of_baseline.has_code_extension(path):
             return self._of_baseline.kind(path)
@@ -84,3 +95,8 @@ class Classifier:
         is_hidden = "/." in f"/{path}"
         is_script = not is_hidden and self._versions.oldest_content(path).startswith(b"#!")
         return is_script or self.language(path) is not None
+
+
+def _may_be_data(path: str) -> bool:
+    language = language_of(path)
+    return not (language and language.shows_every_use)

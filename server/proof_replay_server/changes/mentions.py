@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from proof_replay_server.changes.file_names import may_mention_files, stem_of
-from proof_replay_server.model.trees import ReadBlob, Tree
+from proof_replay_server.model.layered import layered
+from proof_replay_server.model.trees import ReadBlob, Tree, delta_between
 
 _QUOTED = re.compile(r"""["'`]((?:[^\s"'`$]|\$\{[^{}\n]{0,80}\}|\$){1,200}+)["'`]""")
 _BEFORE_A_SPECIFIER = re.compile(r"\b(?:from|import|(?:import|require|require\.resolve)\s*\()\s*\Z")
@@ -38,6 +39,7 @@ class MentionTable:
     def __init__(self, read_blob: ReadBlob) -> None:
         self._read_blob = read_blob
         self._read: set[tuple[str, str]] = set()
+        self._last_tree: Tree = {}
         # By the stem of the path's last part.
         self.by_word: dict[str, list[Mention]] = {}
         # The imports that are not relative, whose words need not be those of the file.
@@ -60,6 +62,10 @@ class MentionTable:
                         self.bare_imports.append(mention)
                 self._read.add(version)
 
+    def read_tree(self, tree: Tree) -> None:
+        self.read((path, digest) for path, digest in delta_between(self._last_tree, tree).items() if digest)
+        self._last_tree = layered(tree)
+
     def _mentions_in(self, file: str, digest: str) -> set[Mention]:
         content = self._read_blob(digest) if may_mention_files(file) else None
         if not content or not (content.startswith(b"#!") or "." in posixpath.basename(file)):
@@ -79,9 +85,11 @@ class Mentions:
     def read_ahead(self, files: Callable[[], Tree], give_way: Callable[[], None]) -> None:
         """Reads the tree once, which spares the first hook that needs it the wait."""
         if not self._has_read_ahead:
-            for version in files().items():
+            tree = files()
+            for version in tree.items():
                 give_way()
                 self._table.read([version])
+            self._table.read_tree(tree)
             self._has_read_ahead = True
 
     def table_for(self, tree: Tree) -> MentionTable:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from proof_replay_server.changes.file_names import TEST_FOLDERS, folders_above
 from proof_replay_server.changes.mentions import Mention, Mentions, MentionTable, word_of
 from proof_replay_server.changes.versions import Versions, strings_in, table_in
+from proof_replay_server.model.trees import new_versions
 
 _EXTENSION = re.compile(r"(\.d)?\.([cm]?[jt]sx?|json|vue|svelte)$")
 _SOURCE_OR_OUTPUT = re.compile(r"^(src|lib|dist|build|out)/((esm|cjs|types)/)?")
@@ -103,13 +104,13 @@ class References:
 
     @cached_property
     def table(self) -> MentionTable:
-        self._table.read(self._versions.baseline.items())
+        self._table.read_tree(self._versions.baseline)
         return self._of_changed_files
 
     @cached_property
     def _of_changed_files(self) -> MentionTable:
         baseline, *later = self._versions.trees
-        self._table.read(entry for tree in later for entry in tree.items() if baseline.get(entry[0]) != entry[1])
+        self._table.read(entry for tree in later for entry in new_versions(baseline, tree))
         return self._table
 
     def _imports(self, mention: Mention, module: str, path: str) -> bool:

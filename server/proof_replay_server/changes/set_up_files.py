@@ -12,6 +12,8 @@ from proof_replay_server.changes.versions import manifest_in, table_in
 from proof_replay_server.languages.registry import language_of
 from proof_replay_server.model.assertions import GlobalSetting
 from proof_replay_server.model.changes import ChangedExpectation
+from proof_replay_server.model.layered import paths_where
+from proof_replay_server.model.trees import new_versions
 
 _BY_KEY = re.compile(
     r"""\b(?:setupFiles\w*|globalSetup|require|import|file|preload)["']?\s*[:=]\s*"""
@@ -28,11 +30,11 @@ def newly_set_globals(
     before: CodeReader, now: CodeReader, commands: Iterable[Command], *, only_set_up: bool = False
 ) -> list[ChangedExpectation]:
     """`only_set_up` leaves out test files and their helpers."""
-    changed = [path for path, digest in now.tree.items() if before.tree.get(path) != digest]
+    changed = [path for path, _ in new_versions(before.tree, now.tree)]
     if not changed:
         return []
     folders = {folder for path in changed for folder in folders_above(path)}
-    configs = [path for path in now.tree if _is_config(path.rpartition("/")[2]) and posixpath.dirname(path) in folders]
+    configs = [path for path in paths_where(now.tree, _is_config) if posixpath.dirname(path) in folders]
     old_set_up, set_up = (dict(_set_up_files(reader, configs)) for reader in (before, now))
     for folder, words in set(commands):
         named = _files_named(now, posixpath.join(folder, "package.json"), _BY_FLAG.findall(" ".join(words)))
@@ -55,7 +57,8 @@ def newly_set_globals(
     return list(dict.fromkeys(found))
 
 
-def _is_config(name: str) -> bool:
+def _is_config(path: str) -> bool:
+    name = path.rpartition("/")[2]
     return name == "package.json" or bool(RUNNER_CONFIG.fullmatch(name))
 
 

@@ -4,14 +4,14 @@ import posixpath
 
 from proof_replay_server.changes.versions import Versions, table_in
 from proof_replay_server.model.packages import Packages
-from proof_replay_server.model.trees import ReadBlob, Tree
+from proof_replay_server.model.trees import ReadBlob, Tree, manifests_in
 
 DEPENDENCY_TABLES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
 
 def packages_in(tree: Tree, read_blob: ReadBlob) -> Packages:
     read = Versions([tree], read_blob).manifest
-    manifests = {posixpath.dirname(path): read(tree[path]) for path in tree if path.endswith("/package.json")}
+    manifests = {posixpath.dirname(path): read(tree[path]) for path in manifests_in(tree) if "/" in path}
     named: dict[str, list[str]] = {}
     for folder, manifest in manifests.items():
         named.setdefault(str(manifest.get("name") or folder), []).append(folder)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from proof_replay_server.model.trees import ReadBlob, Tree
+from proof_replay_server.model.trees import ReadBlob, Tree, manifests_in
 
 _WORD = re.compile(r"""[^\s'";&|()<>=]+""")
 _SCRIPT_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun", "turbo", "lerna", "nx", "run-s", "run-p", "npm-run-all"})
@@ -23,7 +23,7 @@ def scripts_behind(argv: tuple[str, ...], cwd: str, tree: Tree, read_blob: ReadB
         found.append(((makefile and read_blob(makefile)) or b"").decode(errors="replace"))
     if not (runners & _SCRIPT_RUNNERS or "--run" in words):
         return found
-    manifests = sorted(path for path in tree if posixpath.basename(path) == "package.json")
+    manifests = sorted(manifests_in(tree))
     scripts = [scripts_in(read_blob(tree[path])) for path in manifests]
     pending = [_NPM_ALIASES.get(word, word) for word in words]
     seen = set()

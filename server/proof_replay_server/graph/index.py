@@ -5,6 +5,7 @@ import os
 import posixpath
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
@@ -82,20 +83,24 @@ class Index:
     def paths(self) -> list[str]:
         return list(self._summaries)
 
-    def importers(self, target: str, tree: Tree) -> Iterator[str]:
+    def importers(self, target: str, tree: Tree, parses_until: float) -> Iterator[str]:
         """The files that import `target`: by a relative path, or perhaps by an alias that ends in its name.
 
-        Unlike the graph, this errs towards yes, and works on any tree.
+        Unlike the graph, this errs towards yes, and works on any tree. Past `parses_until`, a time of the monotonic
+        clock, it passes over the files that are not indexed yet, of which a branch switch leaves thousands.
         """
         stem = _stem(target)
         for path, digest in tree.items():
-            language = self._languages.of(path, digest)
-            if not (language and language.is_in_graph):
-                continue
-            for specifier in self.summary(path, digest).imports:
+            summary = self._summaries.get(path)
+            if not (summary and summary.digest == digest):
+                if time.monotonic() > parses_until or not self._languages.is_in_graph(path, digest):
+                    continue
+                summary = self.summary(path, digest)
+            for specifier in summary.imports:
                 if specifier.startswith("."):
                     could_match = stem == "index" or stem in specifier
-                    is_match = could_match and language.resolve_import(path, specifier, tree) == target
+                    language = self._languages.of(path, digest) if could_match else None
+                    is_match = language is not None and language.resolve_import(path, specifier, tree) == target
                 else:
                     is_match = "/" in specifier and _stem(specifier) == stem
                 if is_match:

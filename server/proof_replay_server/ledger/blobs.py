@@ -61,7 +61,7 @@ class BlobStore:
         new = self.missing_among(contents)
         # Compressing is slow, and every other thread would wait for a transaction around it.
         rows = [[digest, zlib.compress(contents[digest], 3)] for digest in new]
-        with self._database.writing() as db:
+        with self._database.writing_ahead() as db:
             # A trigger skips a blob that another thread has stored meanwhile.
             db.conn.executemany("INSERT INTO blobs (hash, content) VALUES (?, ?)", rows)
 
@@ -74,7 +74,7 @@ class BlobStore:
     def put_difference(self, digest: str, base: str, delta: Delta) -> bool:
         """Stores the tree with this hash. False if `gc` has taken the base."""
         content = zlib.compress(_encode(delta))
-        with self._database.writing() as db:
+        with self._database.writing_ahead() as db:
             db.execute("INSERT INTO blobs SELECT ?, ?, hash FROM blobs WHERE hash = ?", [digest, content, base])
             return not self.missing_among([digest])
 

@@ -35,6 +35,7 @@ class LedgerDatabase:
             self._db.execute("PRAGMA fullfsync = ON")
             self._db.execute("PRAGMA foreign_keys = ON")
             migrations.apply(self._db)
+            self.is_from_0_5 = bool(self._db.execute("SELECT max(is_from_0_5) FROM provenance").fetchone()[0])
 
     @contextmanager
     def transaction(self) -> Iterator[Database]:
@@ -55,6 +56,28 @@ class LedgerDatabase:
             self.problem = str(error)
             raise
         self.problem = "" if has_written else self.problem
+
+    @contextmanager
+    def writing_ahead(self) -> Iterator[Database]:
+        """As `writing`, for what matters only once an event names it. That event's commit syncs the whole log."""
+        with self._lock:
+            is_outermost = not self._db.conn.in_transaction
+            if is_outermost:
+                self._db.execute("PRAGMA synchronous = NORMAL")
+            try:
+                with self.writing() as db:
+                    yield db
+            finally:
+                if is_outermost:
+                    self._db.execute("PRAGMA synchronous = FULL")
+
+    def size(self) -> int:
+        """The bytes in use."""
+        query = """
+            SELECT (page_count - freelist_count) * page_size
+            FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
+        with self.transaction() as db:
+            return int(db.execute(query).fetchone()[0])
 
     def is_in_place(self) -> bool:
         try:

@@ -47,6 +47,7 @@ class EventType(StrEnum):
     CYCLE_CLOSED = "cycle.closed"
     HOOK_INVOKED = "hook.invoked"
     TESTS_CARRIED = "test.carried"
+    TESTS_CORRECTED = "test.corrected"
     RECORD_GAP = "record.gap"
     AGENT_PROMPTED = "agent.prompted"
     AGENT_SPAWNED = "agent.spawned"

@@ -33,6 +33,13 @@ class CycleOpened(Data, frozen=True, kw_only=True):
     run_id: str
 
 
+class Watched(Struct, frozen=True, rename="camel"):
+    """How the files differed from the cycle's baseline as a call ended, going by the watcher."""
+
+    tree_blob: str
+    until_ms: int
+
+
 class ToolUse(Data, frozen=True, kw_only=True):
     """A call as it began, ended or went into the background."""
 
@@ -55,6 +62,7 @@ class ToolUse(Data, frozen=True, kw_only=True):
     model: str = ""
     # When the agent began the call, in milliseconds since 1970. The daemon may hear of it much later.
     fired_ms: int = 0
+    watched: Watched | None = None
 
     @property
     def first_test(self) -> CheckCall | None:
@@ -85,6 +93,13 @@ class TestsCarried(Data, frozen=True, kw_only=True):
     """The test runs of a command that began in an earlier cycle, and ended in this one."""
 
     carried: tuple[CarriedTestRun, ...]
+
+
+class TestsCorrected(Data, frozen=True, kw_only=True):
+    """Test runs were tied to files that the watcher had wrong."""
+
+    # The blob of each -> the blob that stands for it.
+    blobs: dict[str, str]
 
 
 class RecordGap(Data, frozen=True, kw_only=True):

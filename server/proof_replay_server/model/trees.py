@@ -5,7 +5,7 @@ from enum import StrEnum
 from hashlib import sha256
 from typing import NamedTuple
 
-from proof_replay_server.model.layered import Foundation, Layered, layered
+from proof_replay_server.model.layered import Foundation, Layered, layered, paths_where
 from proof_replay_server.model.layered import apply_delta as apply_delta
 from proof_replay_server.model.layered import delta_between as delta_between
 
@@ -51,6 +51,20 @@ def changed_since(snapshot: Snapshot, time_ns: int) -> dict[str, FileState]:
     own = layered(snapshot)
     paths = own.layer if own.foundation.derived(_last_change_ns) < time_ns else own
     return {path: state for path in paths if (state := own.get(path)) and state.changed_ns >= time_ns}
+
+
+def new_versions(baseline: Tree, tree: Tree) -> list[tuple[str, str]]:
+    """The paths and hashes that only `tree` has. It may be a small part of a tree."""
+    entries = delta_between(baseline, tree) if isinstance(tree, Layered) else tree
+    return [(path, digest) for path, digest in entries.items() if digest and baseline.get(path) != digest]
+
+
+def manifests_in(tree: Tree) -> list[str]:
+    return paths_where(tree, _is_manifest)
+
+
+def _is_manifest(path: str) -> bool:
+    return path == "package.json" or path.endswith("/package.json")
 
 
 def _hashes(states: dict[str, FileState]) -> Foundation[str]:

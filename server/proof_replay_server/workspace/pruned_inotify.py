@@ -7,10 +7,20 @@ from watchdog.observers.inotify import InotifyEmitter, InotifyObserver, InotifyW
 from watchdog.observers.inotify_c import InotifyEvent
 
 
-def pruned_observer(is_ignored: Callable[[str], bool], also: str, on_exhausted: Callable[[], None]) -> InotifyObserver:
+def pruned_observer(
+    is_ignored: Callable[[str], bool], also: str, on_exhausted: Callable[[], None], on_folder_moved: Callable[[], None]
+) -> InotifyObserver:
     """`is_ignored` takes a folder's absolute path. The folder `also` is watched whatever it says."""
 
     class PrunedGroup(InotifyWatchGroup):
+        def on_event(self, event: InotifyEvent) -> None:
+            if event.is_directory and (event.is_moved_from or event.is_moved_to):
+                path = self._build_event_source_path(event)
+                if path is None or not is_ignored(os.fsdecode(path)):
+                    on_folder_moved()
+                    return
+            super().on_event(event)
+
         def _add_all_callbacks(self, path: bytes) -> None:
             if path != self.path and is_ignored(os.fsdecode(path)):
                 return
@@ -32,13 +42,6 @@ def pruned_observer(is_ignored: Callable[[str], bool], also: str, on_exhausted: 
             # Once it runs, watchdog only logs that the system has no more watches.
             if self.is_active and self._find_node_by_path(path) is None and os.access(path, os.R_OK):
                 on_exhausted()
-
-        def _move_watches(self, move_src_path: bytes, move_dst_path: bytes) -> bool:
-            was_watched = super()._move_watches(move_src_path, move_dst_path)
-            if was_watched:
-                # A folder inside it may have been ignored only under the old name.
-                self._add_all_callbacks(move_dst_path)
-            return was_watched
 
         def _recursive_simulate(self, src_path: bytes) -> list[InotifyEvent]:
             # The event for a new folder already has all of it rescanned.

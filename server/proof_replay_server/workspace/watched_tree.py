@@ -78,7 +78,8 @@ class WatchedTree:
 
     def look(self, matcher: IgnoreMatcher) -> Look:
         """From the watcher if it can be relied on. Some writes give no event, so this alone proves nothing."""
-        is_trusted = time.monotonic() >= self._trusted_from
+        # Files with another clock are on another machine, whose writes give no event.
+        is_trusted = time.monotonic() >= self._trusted_from and not self._state.file_clock().offset_ns
         return (is_trusted and self._watched(matcher)) or Look(self.read(matcher))
 
     def refresh(self) -> Snapshot:
@@ -133,9 +134,9 @@ class WatchedTree:
         if not (watcher and watcher.catch_up()):
             return None
         with self._lock:
+            self._read_dirty()
             if self._watcher is not watcher:
                 return None
-            self._read_dirty()
             self._last_look = Look(self._snapshot, began_ns)
             return self._last_look
 
@@ -158,7 +159,8 @@ class WatchedTree:
             # The next command that needs the config reports it.
             config = Config()
         matcher = IgnoreMatcher(read_rules(self._state.root, config.exclude))
-        if self._watcher_for(matcher) and not (self.problem and self.is_retry_due):
+        watcher = self._watcher_for(matcher)
+        if watcher and not (self.is_retry_due if self.problem else watcher.is_outdated):
             return
         if self.problem:
             log.warning("the watcher starts anew: %s", self.problem)

@@ -41,6 +41,8 @@ class Watcher(events.FileSystemEventHandler):
         self.matcher = matcher
         self._on_dirty = on_dirty
         self._failure = ""
+        # It may have lost some watches, and must be replaced.
+        self.is_outdated = False
         self._observer = self._new_observer()
         try:
             self._observer.schedule(self, self._root, recursive=True, event_filter=_EVENTS)
@@ -59,15 +61,15 @@ class Watcher(events.FileSystemEventHandler):
 
     def catch_up(self) -> bool:
         """True once every earlier write has been told of. Events keep their order, so a new file comes after them."""
-        if self.problem:
+        if self.problem or self.is_outdated:
             return False
         cookie = self._sync_folder / str(next(self._cookies))
         seen = self._awaited[str(cookie)] = threading.Event()
         try:
             cookie.touch()
             cookie.unlink()
-            # The watches may have run out while those writes were worked through.
-            return seen.wait(_PATIENCE_SECONDS) and not self._failure
+            # Watches may have been lost while those writes were worked through.
+            return seen.wait(_PATIENCE_SECONDS) and not (self._failure or self.is_outdated)
         except OSError:
             return False
         finally:
@@ -94,10 +96,16 @@ class Watcher(events.FileSystemEventHandler):
             lambda folder: self.matcher.ignores_folder(self._relative(folder)),
             str(self._sync_folder),
             self._note_exhausted,
+            self._note_moved_folder,
         )
 
     def _note_exhausted(self) -> None:
         self._failure = _EXHAUSTED
+
+    def _note_moved_folder(self) -> None:
+        """watchdog keeps its watches by path, and loses some if a folder moves again before it has followed."""
+        self.is_outdated = True
+        self._on_dirty(WHOLE_TREE)
 
     def _relative(self, absolute: str) -> str:
         return absolute.removeprefix(self._root).lstrip("/")

@@ -28,6 +28,7 @@ const FACTS: Record<string, Titled> = {
   "cycle.closed": ["Cycle closed"],
   "hook.invoked": ["Hook called"],
   "record.gap": ["Gap in the record", "warn"],
+  "test.corrected": ["A test run was corrected", "warn"],
   "agent.prompted": ["Prompted again"],
   "agent.spawned": ["Subagent started"],
   "agent.completed": ["Subagent finished"],

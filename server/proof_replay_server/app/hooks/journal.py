@@ -16,6 +16,8 @@ from proof_replay_server.model.events import EventType, NewEvent
 from proof_replay_server.model.session_events import Data
 from proof_replay_server.model.trees import Snapshot, Tree, tree_of
 from proof_replay_server.sessions.state import CycleState, SessionState
+from proof_replay_server.workspace.ignore import IgnoreMatcher
+from proof_replay_server.workspace.watched_tree import Look
 
 # How long the hook client waits for the answer to a tool's hook.
 _CLIENTS_PATIENCE_NS = 5 * 10**9
@@ -63,7 +65,7 @@ class Journal:
         # Gives the files that the session has edited in other checkouts, and that no stop has settled.
         self.edited_elsewhere: Callable[[], set[str]] = set
         self._pending: list[tuple[EventType, str, Data, tuple[str, ...]]] = []
-        self._tree: Tree | None = None
+        self._look: Look | None = None
 
     @property
     def cycle(self) -> CycleState:
@@ -78,17 +80,27 @@ class Journal:
         return self.ledger.tree(cycle.started.baseline_blob)
 
     def tree(self) -> Tree:
-        """The files now, scanned once for the whole hook call."""
-        if self._tree is None:
-            self._tree = self.scan("")
-        return self._tree
+        """The files now, looked at once for the whole hook call. It may rest on the watcher."""
+        self._look = self._look or self.workspace.tree.look(self._matcher)
+        return tree_of(self._look.snapshot)
 
-    def scan(self, under: str) -> Tree:
-        return tree_of(self.snapshot(under))
+    @property
+    def is_tree_watched(self) -> bool:
+        return bool(self._look and self._look.watched_ns)
 
-    def snapshot(self, under: str = "") -> Snapshot:
-        matcher = self.ledger.matcher(self.cycle.started.ignore_rules_blob)
-        return self.workspace.scanner.scan(matcher, under) if under else self.workspace.tree.read(matcher)
+    def snapshot(self) -> Snapshot:
+        """The files as the disk has them. From here on, `tree` gives these too."""
+        if self._look is None or self.is_tree_watched:
+            self._look = Look(self.workspace.tree.read(self._matcher))
+        return self._look.snapshot
+
+    def hash_now(self, path: str) -> str | None:
+        state = self.workspace.scanner.scan(self._matcher, path).get(path) if path else None
+        return state.hash if state else None
+
+    @property
+    def _matcher(self) -> IgnoreMatcher:
+        return self.ledger.matcher(self.cycle.started.ignore_rules_blob)
 
     @property
     def is_behind(self) -> bool:
@@ -97,7 +109,13 @@ class Journal:
 
     def collect_recordings(self, ended_call: str = "") -> None:
         until_ns = self.fired_ns if ended_call and self.is_behind else 0
-        self._ingester.collect_spool(ended_call, of_runs=self.session.run_ids, until_ns=until_ns)
+        watched_run = self.cycle.run_id if ended_call and not self.is_behind else ""
+        self._ingester.collect_spool(
+            ended_call, of_runs=self.session.run_ids, until_ns=until_ns, watched_run=watched_run
+        )
+
+    def finish_audits(self) -> None:
+        self._ingester.audits.finish(self.session.run_ids)
 
     def add(self, event_type: EventType, status: str, data: Data, node_ids: Iterable[str] = ()) -> None:
         self._pending.append((event_type, status, data, tuple(node_ids)))
@@ -112,7 +130,7 @@ class Journal:
             events.append(replace(fact, node_ids=node_ids))
         self._pending = []
         if first:
-            self._tree = None
+            self._look = None
         if events:
             self.sessions.append(self.session, *events)
 

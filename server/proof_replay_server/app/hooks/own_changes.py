@@ -1,14 +1,17 @@
 """Which changes to files are a session's own: those made during its tool calls, and by nobody else."""
 
+from msgspec.structs import replace
+
 from proof_replay_server.app.hooks.journal import Journal
 from proof_replay_server.app.hooks.other_sessions import OtherSessions
 from proof_replay_server.app.runs.edited_nodes import describe_edits
+from proof_replay_server.app.runs.missed_writes import missed_writes, watched_calls
 from proof_replay_server.model.commands import GitMove
 from proof_replay_server.model.events import EventType
 from proof_replay_server.model.hook_events import Action
 from proof_replay_server.model.limits import MAX_DIFF_CHARACTERS
-from proof_replay_server.model.session_events import FileEdit, FilesChanged, ToolUse
-from proof_replay_server.model.trees import UNKNOWN_CONTENT, Tree, apply_delta, delta_between
+from proof_replay_server.model.session_events import FileEdit, FilesChanged, ToolUse, Watched
+from proof_replay_server.model.trees import UNKNOWN_CONTENT, Tree, apply_delta, delta_between, tree_of
 from proof_replay_server.sessions.state import Call, SessionState
 from proof_replay_server.workspace import git
 
@@ -23,14 +26,15 @@ def files_in_reach(journal: Journal, use: ToolUse) -> Tree:
     """The tree now. For an edit, only its own files are looked at."""
     if use.action is not Action.EDIT or not use.files:
         return journal.tree()
-    found = {path: journal.scan(path).get(path) for path in use.files if not path.startswith(("..", "/"))}
+    found = {path: journal.hash_now(path) for path in use.files if not path.startswith(("..", "/"))}
     return apply_delta(journal.baseline_of(journal.cycle), found)
 
 
-def record_changes(journal: Journal, call: Call, *, has_succeeded: bool = False) -> None:
+def record_changes(journal: Journal, call: Call, *, has_succeeded: bool = False) -> ToolUse:
+    """Gives the call, with what the watcher said if that was relied on."""
     use = call.use
     if not may_write(use):
-        return
+        return use
     after = files_in_reach(journal, use)
     if use.tree_blob:
         before = apply_delta(journal.baseline_of(call.cycle), journal.ledger.delta(use.tree_blob))
@@ -45,6 +49,32 @@ def record_changes(journal: Journal, call: Call, *, has_succeeded: bool = False)
     if is_named and has_succeeded and not use.tree_blob and not edits:
         # The record began after the edit, so the baseline has it already.
         edits = [FileEdit(path, UNKNOWN_CONTENT, after[path]) for path in use.files if path in after]
+    _add_edits(journal, use, edits)
+    if is_named or not journal.is_tree_watched:
+        return use
+    seen = journal.ledger.blobs.put_value(delta_between(journal.baseline_of(journal.cycle), after))
+    return replace(use, watched=Watched(seen, journal.fired_ns // 10**6))
+
+
+def record_missed_writes(journal: Journal) -> None:
+    """Credits the session with what the disk shows that its calls wrote, and the watcher did not tell of."""
+    ledger, baseline = journal.ledger, journal.baseline_of(journal.cycle)
+    if not (calls := watched_calls(ledger.events.facts(journal.cycle.run_id))):
+        return
+    delta = delta_between(baseline, tree_of(journal.snapshot()))
+    known = {path: edits[-1].after for path, edits in journal.session.edits.items()}
+    unexplained = {path: digest for path, digest in delta.items() if known.get(path, "") != digest}
+    by_call: dict[str, tuple[ToolUse, list[FileEdit]]] = {}
+    for path, use in missed_writes(ledger, journal.workspace, calls, unexplained).items():
+        assert use.watched
+        before = ledger.delta(use.watched.tree_blob).get(path, baseline.get(path))
+        by_call.setdefault(use.tool_use_id, (use, []))[1].append(FileEdit(path, before, delta[path]))
+    for use, edits in by_call.values():
+        _add_edits(journal, use, edits)
+        journal.flush()
+
+
+def _add_edits(journal: Journal, use: ToolUse, edits: list[FileEdit]) -> None:
     if edits:
         edited = describe_edits(journal.workspace.sources, journal.workspace.index, edits, MAX_DIFF_CHARACTERS)
         changed = FilesChanged(

@@ -28,6 +28,9 @@ from proof_replay_server.workspace.project_files import read_text
 from proof_replay_server.workspace.shell_plans import ShellPlan
 from proof_replay_server.workspace.spool import ShellCall
 
+# The hook's client waits for five.
+_PLANNING_SECONDS = 2.5
+
 
 def check_reader(journal: Journal) -> CheckReader:
     root, baseline = journal.workspace.root, journal.baseline_of(journal.cycle)
@@ -48,7 +51,7 @@ def publish_plan(journal: Journal, use: ToolUse, external_session_id: str) -> No
         folder.publish(call, None)
     else:
         comparison = Comparison(journal.ledger, journal.workspace, journal.run_without_evidence(), journal.tree())
-        folder.publish(call, plan_for(comparison, counts_calls=False))
+        folder.publish(call, plan_for(comparison, counts_calls=False, seconds=_PLANNING_SECONDS))
 
 
 def with_ending(journal: Journal, call: Call, event: HookEvent) -> ToolUse:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from proof_replay_server.app.hooks.cycles import close_cycle, own_comparison
+from proof_replay_server.app.hooks.cycles import close_cycle, follow_checkout, own_comparison
 from proof_replay_server.app.hooks.journal import Journal
 from proof_replay_server.app.hooks.session_facts import gather_session_facts
 from proof_replay_server.app.hooks.shell_calls import check_reader
@@ -23,6 +23,8 @@ _MESSAGE_LENGTH = 400
 
 def gate_stop(journal: Journal, event: HookEvent, *, may_block: bool = True) -> HookReply:
     journal.collect_recordings()
+    if journal.session.edits:
+        follow_checkout(journal)
     comparison = own_comparison(journal)
     # An agent that does not pass its reply on is asked for no Proof block.
     reply = read_reply(event.reply) if may_block and event.reply is not None else Reply([], [])

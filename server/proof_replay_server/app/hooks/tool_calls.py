@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from proof_replay_hook.platforms import real_path
 from proof_replay_server.agents.adapters import ADAPTERS
 from proof_replay_server.app.hooks.agent_gaps import background_shells
+from proof_replay_server.app.hooks.cycles import follow_checkout
 from proof_replay_server.app.hooks.journal import Journal
 from proof_replay_server.app.hooks.own_changes import files_in_reach, may_write, record_changes
 from proof_replay_server.app.hooks.shell_calls import check_reader, publish_plan, with_ending
@@ -36,6 +37,9 @@ def begin_call(journal: Journal, event: HookEvent) -> None:
         # Where calls have no ids, a repeated call looks like the first, which must have been refused or broken off.
         _abandon(journal, earlier)
     if may_write(use) and not journal.is_late:
+        journal.finish_audits()
+        if use.action is not Action.EDIT:
+            follow_checkout(journal)
         is_under_way = journal.is_behind
         delta = delta_between(journal.baseline_of(journal.cycle), files_in_reach(journal, use))
         use = replace(use, tree_blob=journal.ledger.blobs.put_value(delta))
@@ -71,7 +75,7 @@ def end_call(journal: Journal, event: HookEvent) -> None:
     has_failed = bool(result.error or result.exit_code)
     # A command whose start was not seen is not blamed for all that has changed since the last one.
     if call.use.tool_use_id in session.running or (not known and (journal.is_late or described.action is Action.EDIT)):
-        record_changes(journal, call, has_succeeded=not has_failed)
+        call.use = record_changes(journal, call, has_succeeded=not has_failed)
     if result.in_background:
         journal.add(EventType.TOOL_BACKGROUNDED, "running", replace(call.use, child_id=result.child_id))
         return
@@ -95,8 +99,7 @@ def abandon_calls(journal: Journal, agent_id: str | None) -> None:
 
 
 def _abandon(journal: Journal, call: Call) -> None:
-    record_changes(journal, call)
-    journal.add(EventType.TOOL_ABANDONED, "observed", call.use)
+    journal.add(EventType.TOOL_ABANDONED, "observed", record_changes(journal, call))
     journal.flush()
 
 

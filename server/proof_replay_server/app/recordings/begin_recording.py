@@ -1,9 +1,11 @@
 """Use case: get ready for a test command."""
 
+import math
 import shlex
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain, takewhile
 
 from proof_replay_hook.masking import masked_words
 from proof_replay_server.app.recordings.ingest import Ingester
@@ -12,6 +14,7 @@ from proof_replay_server.app.runs.comparison import Comparison
 from proof_replay_server.app.runs.run import load_run, new_fact, resolve_run_id, seconds_of
 from proof_replay_server.app.state.files import WorkspaceFiles
 from proof_replay_server.app.state.ledger import Ledger
+from proof_replay_server.changes.change_set import versions_of
 from proof_replay_server.evidence.plan import encode_plan
 from proof_replay_server.model.errors import BadInput
 from proof_replay_server.model.events import EventType, TestStarted
@@ -67,9 +70,25 @@ def refresh_plans(ledger: Ledger, workspace: WorkspaceFiles) -> None:
                 recording.write_plan(plan_for(comparison, counts_calls=not recording.ambient_start()))
 
 
-def plan_for(comparison: Comparison, *, counts_calls: bool) -> bytes:
-    """Counting calls slows the tests down, so it is done only for a command that was handed to `proof-replay test`."""
-    since_ms = seconds_of(comparison.run.events[0]) * 1000
+def plan_for(comparison: Comparison, *, counts_calls: bool, seconds: float = math.inf) -> bytes:
+    """Counting calls slows the tests down, so it is done only for a command that was handed to `proof-replay test`.
+
+    The changed files that are not worked through within `seconds` are left for the recorder to probe whole.
+    """
+    deadline, now, sources = time.monotonic() + seconds, comparison.now, comparison.sources
+
+    def is_in_time(_: object) -> bool:
+        return time.monotonic() < deadline
+
+    is_source = {path: comparison.classifier.is_source(path) for path in takewhile(is_in_time, comparison.delta)}
+    versions = list(versions_of(filter(is_source.get, is_source), comparison.run.baseline, now))
+    found = {own[0]: sources.statements(*own) for own in takewhile(is_in_time, versions)}
+    unplanned = ({own[0] for own in versions} - found.keys()) | (comparison.delta.keys() - is_source.keys())
     return encode_plan(
-        comparison.now, comparison.sources.languages, comparison.statements(), since_ms, counts_calls=counts_calls
+        now,
+        sources.languages,
+        chain.from_iterable(found.values()),
+        seconds_of(comparison.run.events[0]) * 1000,
+        counts_calls=counts_calls,
+        unplanned=(path for path in sorted(unplanned) if path in now),
     )

@@ -4,18 +4,16 @@ import posixpath
 from collections.abc import Sequence
 from functools import cached_property
 
-from proof_replay_server.app.runs.others_changes import others_changes
+from proof_replay_server.app.runs.others_changes import MOST_OF_OTHERS, others_changes
 from proof_replay_server.app.runs.run import Run, snapshot_now
 from proof_replay_server.app.state.files import WorkspaceFiles
 from proof_replay_server.app.state.ledger import Ledger
-from proof_replay_server.changes.change_set import statements_in
 from proof_replay_server.changes.code_of_tests import CodeReader
 from proof_replay_server.changes.file_kinds import Classifier
 from proof_replay_server.changes.file_names import CODE_FOLDERS
 from proof_replay_server.changes.reach import Reach
 from proof_replay_server.commands.package_scripts import package_of, scripts_in
 from proof_replay_server.model.challenge import PastChallenge
-from proof_replay_server.model.changes import ChangedStatement
 from proof_replay_server.model.events import ChallengeCompleted, EventType
 from proof_replay_server.model.evidence import TestRun
 from proof_replay_server.model.trees import Delta, FileKind, Tree, apply_delta, delta_between, tree_of
@@ -62,7 +60,26 @@ class Comparison:
 
     @cached_property
     def others_changes(self) -> frozenset[str]:
-        return others_changes(self.run, [self.delta, *(run.tree for run in self.test_runs)], self.ledger.delta)
+        return others_changes(
+            self.ledger, self._workspace, self.run, [self.delta, *(run.tree for run in self.test_runs)]
+        )
+
+    @cached_property
+    def switched_files(self) -> frozenset[str]:
+        """The files in which a test run from before a branch switch differs, and that need not be compared one by one.
+
+        Once one of them differs in its code, it does not matter which of the others were only formatted.
+        """
+        found: set[str] = set()
+        for run in self.test_runs if len(self.others_changes) > MOST_OF_OTHERS else ():
+            paths = self.others_changes.intersection(run.tree).difference(self.delta)
+            scripts = (p for p in sorted(paths) if p in self.now and self.classifier.is_source(p))
+            if len(paths) > MOST_OF_OTHERS and not all(self._is_same_code(path, run.tree[path]) for path in scripts):
+                found |= paths
+        return frozenset(found)
+
+    def _is_same_code(self, path: str, digest: str | None) -> bool:
+        return digest is not None and self.sources.is_same_code(path, self.now[path], digest)
 
     def measuring_runs(self) -> list[TestRun]:
         """Those that ran on the files as they are, docs aside."""
@@ -89,9 +106,6 @@ class Comparison:
             return list(filter(self.classifier.is_source, self.delta))
         return [path for path in self.delta if self.classifier.kind(path) is kind]
 
-    def statements(self) -> list[ChangedStatement]:
-        return statements_in(self.changed(FileKind.SOURCE), self.run.baseline, self.now, self.sources)
-
     def reader(self, delta: Delta) -> CodeReader:
         key = tuple(delta.items())
         if key not in self._readers:
@@ -100,6 +114,7 @@ class Comparison:
                 self.sources,
                 self.is_test_file,
                 self.classifier.has_code_extension,
+                lambda: {*self.classifier.possible_fixtures, *delta},
             )
         return self._readers[key]
 

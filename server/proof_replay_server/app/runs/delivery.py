@@ -1,5 +1,6 @@
 """The snapshot of what a run delivered."""
 
+import time
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from proof_replay_server.model.limits import MAX_DELIVERY_DIFF_CHARACTERS
 from proof_replay_server.model.session_events import Delivery, FileEdit
 
 _FILES_WITH_IMPORTERS = 10
+_PARSING_SECONDS = 1
 
 
 def store_delivery(ledger: Ledger, comparison: Comparison | None, edits: Sequence[FileEdit]) -> str:
@@ -26,10 +28,11 @@ def store_delivery(ledger: Ledger, comparison: Comparison | None, edits: Sequenc
         edit.path for edit in edits if edit.after and comparison.sources.languages.is_in_graph(edit.path, edit.after)
     ]
     verified: list[str] = []
+    parses_until = time.monotonic() + _PARSING_SECONDS
     neighbours = [
         importer
         for path in scripts[:_FILES_WITH_IMPORTERS]
-        for importer in comparison.index.importers(path, comparison.now)
+        for importer in comparison.index.importers(path, comparison.now, parses_until)
     ]
     for _, completed in comparison.run.all(EventType.TEST_COMPLETED, TestCompleted):
         for stored in completed.test_runs:

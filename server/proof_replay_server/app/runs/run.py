@@ -22,9 +22,10 @@ from proof_replay_server.model.events import (
     TrialCompleted,
 )
 from proof_replay_server.model.purpose import Purpose
-from proof_replay_server.model.session_events import CycleOpened, TestsCarried
+from proof_replay_server.model.session_events import CycleOpened, TestsCarried, TestsCorrected
 from proof_replay_server.model.trees import Snapshot, Tree
 from proof_replay_server.sessions.state import session_id_of
+from proof_replay_server.workspace.watched_tree import Look
 
 T = TypeVar("T")
 
@@ -50,9 +51,15 @@ class Run:
         carried += tuple(entry for _, own in self.all(EventType.TESTS_CARRIED, TestsCarried) for entry in own.carried)
         completed = self.all(EventType.TEST_COMPLETED, TestCompleted)
         challenges = self.all(EventType.CHALLENGE_COMPLETED, ChallengeCompleted)
+        corrections = self.all(EventType.TESTS_CORRECTED, TestsCorrected)
+        corrected = {old: new for _, own in corrections for old, new in own.blobs.items()}
         return [
             *((entry.blob, entry.event_id) for entry in carried),
-            *((stored.blob, event.id) for event, data in completed for stored in data.test_runs),
+            *(
+                (corrected.get(stored.blob, stored.blob), event.id)
+                for event, data in completed
+                for stored in data.test_runs
+            ),
             *((blob, event.id) for event, data in challenges for blob in data.test_run_blobs),
         ]
 
@@ -132,6 +139,11 @@ def load_run(ledger: Ledger, run_id: str) -> Run:
 def snapshot_now(ledger: Ledger, workspace: WorkspaceFiles, run: Run) -> Snapshot:
     """Always from the disk, never from the watcher, and under the ignore rules of the run's start."""
     return workspace.tree.read(ledger.matcher(run.started.ignore_rules_blob))
+
+
+def look_now(ledger: Ledger, workspace: WorkspaceFiles, run: Run) -> Look:
+    """As `snapshot_now`, but from the watcher if that can be relied on."""
+    return workspace.tree.look(ledger.matcher(run.started.ignore_rules_blob))
 
 
 def new_fact(run_id: str, event_type: EventType, status: str, data: object, key: str = "") -> NewEvent:

@@ -55,5 +55,9 @@ def opening_event(
         cycle=cycle,
         purpose=Purpose.CYCLE if cycle else purpose,
     )
+    return opening_of(started)
+
+
+def opening_of(started: RunStarted) -> NewEvent:
     run_id = f"run_{datetime.now(UTC):%Y%m%d%H%M%S}_{secrets.token_hex(3)}"
     return new_fact(run_id, EventType.RUN_STARTED, "running", started)

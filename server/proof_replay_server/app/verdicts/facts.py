@@ -54,7 +54,7 @@ def gather_facts(comparison: Comparison, session: SessionFacts = _NO_SESSION) ->
         purpose=run.purpose,
         now=comparison.delta,
         kinds=kinds,
-        new_files=frozenset(kinds.keys() - run.baseline.keys()),
+        new_files=frozenset(path for path in kinds if path not in run.baseline),
         measured_files=frozenset(filter(comparison.classifier.is_measured, kinds)),
         manifests=frozenset(path for path in kinds if posixpath.basename(path) in MANIFESTS),
         cosmetic=frozenset(
@@ -63,6 +63,7 @@ def gather_facts(comparison: Comparison, session: SessionFacts = _NO_SESSION) ->
             if digest
             and kinds[path] in (FileKind.SOURCE, FileKind.OTHER)
             and path in run.baseline
+            and path not in comparison.switched_files
             and sources.is_same_code(path, run.baseline[path], digest)
         ),
         reformatted=reformatted,

@@ -4,14 +4,19 @@ from proof_replay_server.app.state.observations import Observations
 from proof_replay_server.app.verdicts.advice import Adviser
 from proof_replay_server.app.verdicts.comparer import Comparer
 from proof_replay_server.app.verdicts.facts import judge
+from proof_replay_server.model.facts import Advice
 from proof_replay_server.model.marks import MarkedFile, Marks
 from proof_replay_server.model.trees import content_hash
 from proof_replay_server.proof.marks import marks_of
 
 
 def current_marks(comparer: Comparer, adviser: Adviser, observations: Observations, run_id: str) -> Marks:
-    comparison = comparer.now(run_id, may_be_closed=False)
+    comparison = comparer.as_watched(run_id)
     judgement = judge(comparison)
+    # The watcher is good enough to say what is missing, but not that nothing is.
+    so_far = judgement.verdict(Advice())
+    if (so_far.passed or so_far.proven) and (on_disk := comparer.confirmed(comparison)) is not comparison:
+        comparison, judgement = on_disk, judge(on_disk)
     facts, now = judgement.assessment.facts, comparison.now
     advice = adviser.advise(comparison, judgement.assessment)
     verdict = judgement.verdict(advice)
@@ -23,7 +28,7 @@ def current_marks(comparer: Comparer, adviser: Adviser, observations: Observatio
         *(changed.file for changed in verdict.changed_expectations),
     }
     files = {}
-    for path in paths & now.keys():
+    for path in (path for path in paths if path in now):
         if parsed := comparison.sources.parsed(path, now[path]):
             functions, observed = comparison.index.outline_in(path, now).nodes, observations.of_file(path, now)
             files[path] = MarkedFile(_text_hash(parsed.text), functions, frozenset(observed))

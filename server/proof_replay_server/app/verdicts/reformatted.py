@@ -18,7 +18,7 @@ def with_reformatted_versions(
     sources, baseline, now = comparison.sources, comparison.run.baseline, comparison.now
     seen = {(path, tree.get(path, baseline.get(path))) for tree in trees for path in tree.keys() | comparison.delta}
     alike: defaultdict[str, set[str]] = defaultdict(set)
-    for path, digest in seen:
+    for path, digest in (version for version in seen if version[0] not in comparison.switched_files):
         is_other_version = digest and path in now and digest not in (now[path], UNKNOWN_CONTENT)
         if digest and is_other_version and sources.is_same_code(path, digest, now[path]):
             alike[path].add(digest)

@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from proof_replay_server.model.trees import ReadBlob, Tree
+from proof_replay_server.model.trees import ReadBlob, Tree, manifests_in
 
 Json = dict[str, Any]
 
@@ -63,7 +63,7 @@ class Manifests:
         self.mapping_at: Callable[[str], PathMapping] = cache(self._mapping_at)
         self.visible_packages: Callable[[str], dict[str, str]] = cache(self._visible_packages)
         self._members: Callable[[str], dict[str, str]] = cache(self._read_members)
-        self.packages = {posixpath.dirname(path) for path in tree if posixpath.basename(path) == "package.json"}
+        self.packages = set(map(posixpath.dirname, manifests_in(tree)))
 
     def depends_on(self, path: str) -> bool:
         return path in self._asked_for or bool(_DESCRIBES_PROJECT.search(path))

@@ -5,6 +5,7 @@ import re
 
 from proof_replay_server.languages.javascript.syntax.tokens import fingerprint
 from proof_replay_server.model.evidence import TestId
+from proof_replay_server.model.layered import layered, paths_under
 from proof_replay_server.model.trees import ReadBlob, Tree
 
 # node:test, Jest and Vitest.
@@ -32,7 +33,7 @@ def snapshot_entries(test: TestId, tree: Tree, read_blob: ReadBlob) -> set[str]:
     reports = (posixpath.join(folder, inner, f"{name}.md") for inner in ("", "snapshots", "__snapshots__"))
     entries += (s[0].strip() for text in texts(*reports) for s in _SECTION.finditer(text) if s[1] == test.title)
     # Playwright's are files, whose names do not always say whose they are.
-    entries += (digest for path, digest in tree.items() if path.startswith(f"{test.file}-snapshots/"))
+    entries += (tree[path] for path in paths_under(layered(tree), [f"{test.file}-snapshots"]))
     return {fingerprint([b"snapshot", entry.encode()]) for entry in entries}
 
 
