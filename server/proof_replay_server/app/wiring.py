@@ -5,6 +5,7 @@ from proof_replay_server.app.graph.imports_now import ImportsNow
 from proof_replay_server.app.graph.right_of_way import RightOfWay
 from proof_replay_server.app.history.garbage import GarbageCollector
 from proof_replay_server.app.history.list_sessions import SessionReader
+from proof_replay_server.app.history.size_keeper import SizeKeeper
 from proof_replay_server.app.hooks.handler import HookHandler
 from proof_replay_server.app.hooks.journal import Journals
 from proof_replay_server.app.hooks.token_sampler import TokenSampler
@@ -43,7 +44,9 @@ class Parts:
         self.hooks = HookHandler(state, self.journals, self.sampler)
         self.session_reader = SessionReader(state.root, ledger, self.sessions, self.ingester, self.sampler)
         self.collector = GarbageCollector(ledger, workspace, self.sessions, self.ingester)
+        self.size_keeper = SizeKeeper(state, ledger.database, self.collector, self.ingester)
 
     def close(self) -> None:
+        self.ingester.audits.finish()
         self.live.stop()
         self.ledger.database.close()

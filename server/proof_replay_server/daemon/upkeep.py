@@ -41,10 +41,12 @@ class Upkeep:
         parts.live.poll_if_degraded(is_followed=is_followed)
         reason = self._reason_to_retire()
         try:
+            if not reason:
+                parts.size_keeper.look()
             # Collecting the spool is also how a stream learns of a pass in watch mode.
             is_busy = bool(reason or parts.feed.streams) and parts.ingester.is_recording()
         except Exception:
-            log.exception("the spool could not be collected")
+            log.exception("the spool or the ledger could not be looked after")
             is_busy = False
         return "" if is_busy else reason
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 SCRIPT_EXTENSIONS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+DEFAULT_LEDGER_MEGABYTES = 1000
 DEFAULT_EXCLUDE = (
     ".git",
     ".proof-replay",
@@ -73,3 +74,5 @@ class Config(Struct, frozen=True, rename="camel"):
     stop_policy: StopPolicy = StopPolicy()
     token_monitoring: TokenMonitoring = TokenMonitoring()
     workflow_contracts: tuple[WorkflowContract, ...] = ()
+    # 0 is no limit. None is the default in a new workspace, and no limit in one of version 0.5.0.
+    max_ledger_megabytes: Annotated[float, Meta(ge=0, le=10**9)] | None = None

@@ -90,6 +90,8 @@ def write_default_config(path: Path) -> None:
     # Where a formatter breaks a list depends on its width. Both lists keep their defaults this way.
     del defaults["sourceExtensions"]
     defaults["exclude"] = []
+    # Its default depends on the ledger, and this file is shared through git.
+    del defaults["maxLedgerMegabytes"]
     manifest = b""
     with suppress(OSError):
         manifest = (path.parents[1] / "package.json").read_bytes()

@@ -35,6 +35,7 @@ class _RunGroup:
 
     run_ids: list[str] = field(default_factory=list)
     last_seconds: float = 0
+    is_open: bool = False
     is_finished: bool = False
 
 
@@ -51,13 +52,22 @@ class GarbageCollector:
             raise BadInput("the age must be 0 or more")
         if self._ingester.is_recording():
             raise BadInput("a test run is being recorded: try again when it has ended")
+        return self._collect(older_than_seconds, spares_open=False, must_sweep=True)
+
+    def collect_closed(self, older_than_seconds: float, *, must_sweep: bool) -> Collected:
+        """Never an open run. Without `must_sweep`, blobs are looked through only if a run was collected."""
+        return self._collect(older_than_seconds, spares_open=True, must_sweep=must_sweep)
+
+    def _collect(self, older_than_seconds: float, *, spares_open: bool, must_sweep: bool) -> Collected:
         ledger = self._ledger
         with self._lock:
             now, seen_seq, runs = time.time(), ledger.events.last_seq(), 0
             for group_id, group in _uncollected_groups(ledger).items():
                 age = older_than_seconds if group.is_finished else max(older_than_seconds, _UNFINISHED_SECONDS)
-                if group.run_ids and group.last_seconds < now - age:
+                if group.run_ids and group.last_seconds < now - age and not (spares_open and group.is_open):
                     runs += self._mark_collected(group_id, group.run_ids, seen_seq)
+            if not (runs or must_sweep):
+                return Collected(0, 0, 0)
             kept = self._workspace.scanner.known_hashes() | _needed_blobs(ledger)
             return Collected(runs, *ledger.blobs.drop_all_but(kept, put_since=now - older_than_seconds))
 
@@ -88,7 +98,8 @@ def _uncollected_groups(ledger: Ledger) -> dict[str, _RunGroup]:
         if event.type == EventType.RUN_STARTED:
             group.run_ids.append(event.run_id)
         if event.type in (EventType.RUN_STARTED, EventType.RUN_BLOCKED, *_CLOSINGS):
-            group.is_finished = event.type in _CLOSINGS and event.data(CycleClosed).is_settled
+            group.is_open = event.type not in _CLOSINGS
+            group.is_finished = not group.is_open and event.data(CycleClosed).is_settled
     return groups
 
 
