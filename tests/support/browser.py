@@ -40,15 +40,21 @@ def chromium():
 
 
 @contextmanager
-def served(project, *options):
-    """The address that `serve` prints."""
-    gateway = project.spawn("serve", "--port", "0", *options)
+def gateway(project, port, *options):
+    """The process of `serve`, and the address that it prints."""
+    process = project.spawn("serve", "--port", str(port), *options)
     try:
-        yield gateway.stdout.readline().strip()
+        yield process, process.stdout.readline().strip()
     finally:
-        gateway.terminate()
-        errors = gateway.communicate(timeout=30)[1]
+        process.terminate()
+        errors = process.communicate(timeout=30)[1]
     assert "Traceback" not in errors, errors
+
+
+@contextmanager
+def served(project, *options):
+    with gateway(project, 0, *options) as (_, address):
+        yield address
 
 
 def work_on_the_fee(project):
