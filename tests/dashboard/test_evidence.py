@@ -34,6 +34,7 @@ def assert_says_all_of_the_report(page, project):
     """Every text of `report --format json` is on the page, once its lists are opened. The diff is compared apart."""
     report = json.loads(project.cli("report", "--format", "json", expect=None).stdout)
     verdict, findings = report["verdict"], page.get_by_label("Findings")
+    expect(page.get_by_label("Verdict")).to_have_attribute("aria-busy", "false")
     while (more := findings.get_by_role("button", name=re.compile(r"^Show \d"))).count():
         more.first.click()
     listed = (

@@ -24,7 +24,7 @@ def assert_out_of_touch(pages, cause):
     for page in pages:
         expect(page.get_by_role("alert")).to_contain_text(cause)
         expect(page.get_by_label("Verdict")).to_contain_text("not live")
-        grey = page.locator(".tokens dt").first.evaluate("own => getComputedStyle(own).color")
+        grey = page.locator(".quiet").first.evaluate("own => getComputedStyle(own).color")
         expect(page.get_by_label("Verdict").locator(".badge")).to_have_css("color", grey)
 
 

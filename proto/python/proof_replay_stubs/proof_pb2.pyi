@@ -171,21 +171,27 @@ class GetReviewRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _builtins.int
     AT_SEQ_FIELD_NUMBER: _builtins.int
     ON_FILES_NOW_FIELD_NUMBER: _builtins.int
+    AS_DRAFT_FIELD_NUMBER: _builtins.int
     run_id: _builtins.str
     at_seq: _builtins.int
     """The run as it stood at the event with this `seq`. Default: an open run now, and a closed one on its last files."""
     on_files_now: _builtins.bool
     """Judge a closed run on the files as they are now, as `Evaluate` does."""
+    as_draft: _builtins.bool
+    """A first look, which is quick at any size and proves nothing: the files are the watcher's, the chain is not checked,
+    and there is no advice and no tree hash.
+    """
     def __init__(
         self,
         *,
         run_id: _builtins.str = ...,
         at_seq: _builtins.int = ...,
         on_files_now: _builtins.bool = ...,
+        as_draft: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_seq", b"at_seq", "on_files_now", b"on_files_now", "run_id", b"run_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_draft", b"as_draft", "at_seq", b"at_seq", "on_files_now", b"on_files_now", "run_id", b"run_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

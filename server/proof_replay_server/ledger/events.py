@@ -86,6 +86,14 @@ class EventLog:
         self._verified = rows, facts
         return list(facts)
 
+    def facts_without_reads(self, run_id: str) -> list[Event]:
+        """Those that a verdict may rest on, unchecked. In a long session, most others only say what the agent read."""
+        calls = (EventType.TOOL_PREPARED, EventType.TOOL_COMPLETED)
+        unused = (EventType.NODE_INSPECTED, EventType.HOOK_INVOKED, EventType.USAGE_SAMPLED)
+        is_read = """type IN (?, ?) AND (instr(data, '"action":"read"') OR instr(data, '"action":"search"'))"""
+        condition = f"run_id = ? AND +origin = 'fact' AND type NOT IN (?, ?, ?) AND NOT ({is_read}) ORDER BY seq"
+        return [_event(row) for row in self._select(condition, [run_id, *unused, *calls])]
+
     def has_run(self, run_id: str) -> bool:
         with self._database.transaction() as db:
             return bool(_head(db, run_id))

@@ -80,7 +80,9 @@ class ProofService(ProofServicer):
 
     @rpc
     def GetReview(self, request: pb.GetReviewRequest) -> pb.GetReviewResponse:
-        review = self._reviewer.review(request.run_id, request.at_seq, on_files_now=request.on_files_now)
+        review = self._reviewer.review(
+            request.run_id, request.at_seq, on_files_now=request.on_files_now, as_draft=request.as_draft
+        )
         return pb.GetReviewResponse(review=fields_of(review))
 
     @rpc

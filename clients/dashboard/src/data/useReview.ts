@@ -11,19 +11,24 @@ export interface Reviewed {
   atSeq: number;
   /** A closed run is judged on the files as they are now. */
   onFilesNow: boolean;
+  /** A first look, which is quick at any size. It proves nothing, and the real one follows. */
+  asDraft: boolean;
 }
 
 export function useReview(runId: string | undefined, revision: number): Answer<Reviewed> {
   const { at } = usePlace();
   const [atSeq, onFilesNow] = [wholeNumber(at), at === "now"];
-  return useLiveQuery({
+  async function load(asDraft: boolean) {
+    const { review } = await call(Proof.method.getReview, { runId, atSeq: BigInt(atSeq), onFilesNow, asDraft });
+    if (!review) throw new Error("The daemon gave no review.");
+    return { review, atSeq, onFilesNow, asDraft };
+  }
+  const draft = useLiveQuery({ key: ["draft", runId], enabled: runId !== undefined, load: () => load(true) });
+  const real = useLiveQuery({
     key: ["review", runId],
-    enabled: runId !== undefined,
+    enabled: Boolean(draft.data ?? draft.error),
     revision: `${at} ${revision}`,
-    load: async () => {
-      const { review } = await call(Proof.method.getReview, { runId, atSeq: BigInt(atSeq), onFilesNow });
-      if (!review) throw new Error("The daemon gave no review.");
-      return { review, atSeq, onFilesNow };
-    },
+    load: () => load(false),
   });
+  return (real.data ?? real.error) ? real : { data: draft.data, isOutdated: true };
 }

@@ -70,7 +70,7 @@ export function Findings({ review, report, verdict }: Props) {
       <List title="Reproducing tests" most={1}>
         {verdict.reproducingTests.map((test) => (
           <TestLine test={test}>
-            <Badge tone="plain">failed before</Badge> →{" "}
+            failed before →{" "}
             <Badge tone={test.passesNow ? "good" : "warn"}>
               {test.passesNow ? "passes now" : "no pass with the same code"}
             </Badge>

@@ -20,7 +20,7 @@ export interface Fold {
 
 const CONTEXT = 3;
 // With more changed rows than this, a file opens on its flagged rows alone.
-const FEW_CHANGES = 40;
+const FEW_CHANGES = 12;
 const MOST_AT_ONCE = 150;
 const MORE_CONTEXT = 20;
 

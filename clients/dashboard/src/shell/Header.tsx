@@ -19,7 +19,10 @@ export function Header({ run, reviewed: { data, error, isOutdated }, tokens, chi
   const [review, verdict] = [data?.review, data?.review.report?.verdict];
   const isOvertaken = Boolean(review?.changedSinceClosing.length) && !data?.onFilesNow;
   const isLost = contact !== "live" || error !== undefined;
-  const doubt = isLost ? "not live" : isOvertaken ? "when it closed" : data?.atSeq ? `at event ${data.atSeq}` : "";
+  const isUnconfirmed = Boolean(data?.asDraft && verdict?.passed && !verdict.neutral);
+  const doubts = [isLost && "not live", isUnconfirmed && "checking the files", isOvertaken && "when it closed"];
+  const doubt = doubts.find(Boolean);
+  const moment = doubt ?? (data?.atSeq ? `at event ${data.atSeq}` : "");
   const counts = {
     Input: tokens?.inputTokens,
     Output: tokens?.outputTokens,
@@ -34,9 +37,9 @@ export function Header({ run, reviewed: { data, error, isOutdated }, tokens, chi
             role="status"
             aria-label="Verdict"
             aria-busy={isOutdated}
-            className={isLost || isOvertaken ? "past" : ""}
+            className={doubt ? "past" : ""}
           >
-            {verdict && <Headline verdict={verdict} />} {verdict && doubt && <b className="doubt">{doubt}</b>}
+            {verdict && <Headline verdict={verdict} />} {verdict && moment && <b className="doubt">{moment}</b>}
           </span>
           <h1 title={verdict?.prompt}>{run?.prompt ?? "Proof Replay"}</h1>
           {verdict && <Caveats verdict={verdict} />}
@@ -44,7 +47,7 @@ export function Header({ run, reviewed: { data, error, isOutdated }, tokens, chi
         </div>
         <p className="next">{data && verdict && <Outlook reviewed={data} verdict={verdict} />}</p>
       </div>
-      <dl className="tokens" title="The session's tokens">
+      <dl className="tokens" title="The session's tokens" hidden={run?.provider === "manual"}>
         {Object.entries(counts).map(([name, count]) => (
           <div key={name}>
             <dt>{name}</dt>

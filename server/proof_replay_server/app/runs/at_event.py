@@ -3,13 +3,21 @@
 from dataclasses import replace
 
 from proof_replay_server.app.runs.comparison import Comparison
-from proof_replay_server.app.runs.run import Run
+from proof_replay_server.app.runs.run import Run, seconds_of
 from proof_replay_server.app.state.files import WorkspaceFiles
 from proof_replay_server.app.state.ledger import Ledger
 from proof_replay_server.model.events import Event, EventType, TestCompleted
 from proof_replay_server.model.hook_events import Action
 from proof_replay_server.model.session_events import FilesChanged
-from proof_replay_server.model.trees import UNKNOWN_CONTENT, Delta, FileKind, apply_delta
+from proof_replay_server.model.trees import (
+    UNKNOWN_CONTENT,
+    Delta,
+    FileKind,
+    Snapshot,
+    apply_delta,
+    delta_between,
+    tree_of,
+)
 
 _FINDINGS = (EventType.TEST_COMPLETED, EventType.CHALLENGE_COMPLETED)
 
@@ -30,9 +38,16 @@ def closing_of(run: Run) -> Event | None:
     return last if last and last.type != EventType.RUN_BLOCKED else None
 
 
-def comparison_as_closed(ledger: Ledger, workspace: WorkspaceFiles, run: Run, closing: Event) -> Comparison:
+def comparison_as_closed(
+    ledger: Ledger, workspace: WorkspaceFiles, run: Run, closing: Event, now: Snapshot
+) -> Comparison:
     """On the files that it closed with. What was learnt about those later counts too, such as by a challenge."""
     closed = comparison_at(ledger, workspace, run, closing.seq)
+    if run.started.cycle:
+        # A stop notes no tree, so an edit that no event saw is dated by its file. A moved file is old too, though.
+        edited = (path for path in delta_between(closed.now, tree_of(now)) if path in now and path in closed.now)
+        earlier: Delta = {path: now[path].hash for path in edited if now[path].changed_ns < seconds_of(closing) * 1e9}
+        closed = Comparison(ledger, workspace, closed.run, apply_delta(closed.now, earlier)) if earlier else closed
     delta, last_seq = closed.delta, closing.seq
     for event in (event for event in run.events if event.seq > closing.seq):
         delta = _seen_by(ledger, event, delta)

@@ -128,7 +128,15 @@ def _open_cycle_of(ledger: Ledger, session_id: str) -> str | None:
 
 
 def load_run(ledger: Ledger, run_id: str) -> Run:
-    events = ledger.events.verified_facts(run_id)
+    return _run_of(ledger, run_id, ledger.events.verified_facts(run_id))
+
+
+def sketch_run(ledger: Ledger, run_id: str) -> Run:
+    """Quick however long the run is, but its chain is not checked, so it proves nothing."""
+    return _run_of(ledger, run_id, ledger.events.facts_without_reads(run_id))
+
+
+def _run_of(ledger: Ledger, run_id: str, events: list[Event]) -> Run:
     if not events or any(event.type == EventType.RUN_COLLECTED for event in events):
         why = "`gc` has dropped its evidence" if events else "it is imported history"
         raise NotFound(f"{run_id} has no verdict, as {why}: `proof-replay replay --run {run_id}` prints its events")

@@ -32,15 +32,22 @@ def build_report(comparer: Comparer, adviser: Adviser, run_id: str, *, with_prom
     judgement = judge(comparison)
     # The graph knows only the files as they are now, so it has no advice about the past.
     verdict = judgement.verdict() if at_seq else adviser.verdict(comparison, judgement)
-    return report_with(tuple(_diffs(comparison)), comparison, judgement, verdict, with_prompts=with_prompts)
+    diffs, tree_hash = tuple(_diffs(comparison)), hash_of_value(comparison.now)
+    return report_with(diffs, tree_hash, comparison, judgement, verdict, with_prompts=with_prompts)
 
 
 def report_with(
-    diffs: tuple[FileDiff, ...], comparison: Comparison, judgement: Judgement, verdict: Verdict, *, with_prompts: bool
+    diffs: tuple[FileDiff, ...],
+    tree_hash: str,
+    comparison: Comparison,
+    judgement: Judgement,
+    verdict: Verdict,
+    *,
+    with_prompts: bool,
 ) -> Report:
     stop = last_stop(comparison.run)
     reviewed = Reviewed(
-        tree_hash=hash_of_value(comparison.now),
+        tree_hash=tree_hash,
         baseline_hash=comparison.run.started.baseline_blob,
         diffs=diffs,
         proof_lines=stop.data(StopSeen).proof_lines if stop else (),

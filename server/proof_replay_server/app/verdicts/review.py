@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from proof_replay_hook.masking import holds_secrets
 from proof_replay_server.app.runs.at_event import closing_of, comparison_as_closed, comparison_at
 from proof_replay_server.app.runs.comparison import Comparison
-from proof_replay_server.app.runs.run import snapshot_now
+from proof_replay_server.app.runs.run import resolve_run_id, sketch_run
 from proof_replay_server.app.state.files import WorkspaceFiles
 from proof_replay_server.app.state.ledger import Ledger
 from proof_replay_server.app.verdicts.advice import Adviser
@@ -17,6 +17,7 @@ from proof_replay_server.app.verdicts.facts import judge
 from proof_replay_server.app.verdicts.file_text import NOT_SHOWN, summary_of
 from proof_replay_server.app.verdicts.report import changed_files, is_generated, last_stop, report_with
 from proof_replay_server.changes.renames import renames
+from proof_replay_server.ledger.blobs import hash_of_value
 from proof_replay_server.model.events import Event, EventType
 from proof_replay_server.model.facts import Facts
 from proof_replay_server.model.review import Review, ReviewedFile
@@ -33,16 +34,17 @@ class Reviewer:
         # An open page asks again after each save, when nearly all files are as they were.
         self._summary = lru_cache(maxsize=16_384)(partial(summary_of, workspace.sources.read_blob))
 
-    def review(self, run_id: str, at_seq: int, *, on_files_now: bool) -> Review:
-        comparison, changed_since_closing, is_current = self._compare(run_id, at_seq, on_files_now)
+    def review(self, run_id: str, at_seq: int, *, on_files_now: bool, as_draft: bool) -> Review:
+        comparison, changed_since_closing, is_current = self._compare(run_id, at_seq, on_files_now, as_draft)
         judgement = judge(comparison)
         # The graph knows only the files as they are now, so it has no advice about the past.
-        verdict = self._adviser.verdict(comparison, judgement) if is_current else judgement.verdict()
+        verdict = self._adviser.verdict(comparison, judgement) if is_current and not as_draft else judgement.verdict()
         history, closing = judgement.assessment.history, closing_of(comparison.run)
         earlier = [] if history.fresh_runs else [run for run in comparison.test_runs if not run.is_challenge]
         stop, stop_message = _in_words(last_stop(comparison.run))
+        diffs, tree_hash = tuple(changed_files(comparison)), "" if as_draft else hash_of_value(comparison.now)
         return Review(
-            report=report_with(tuple(changed_files(comparison)), comparison, judgement, verdict, with_prompts=True),
+            report=report_with(diffs, tree_hash, comparison, judgement, verdict, with_prompts=True),
             files=tuple(self._files(comparison, history.facts)),
             awaits_tests=not history.fresh_runs,
             changed_since_tests=tuple(history.trees.moved_since(earlier[-1])) if earlier else (),
@@ -52,13 +54,21 @@ class Reviewer:
             stop_message=stop_message,
         )
 
-    def _compare(self, run_id: str, at_seq: int, on_files_now: bool) -> tuple[Comparison, tuple[str, ...], bool]:
+    def _compare(
+        self, run_id: str, at_seq: int, on_files_now: bool, as_draft: bool
+    ) -> tuple[Comparison, tuple[str, ...], bool]:
         """Also the files that have changed since the run closed, and whether it is set against the present ones."""
-        ledger, workspace, run = self._ledger, self._workspace, self._comparer.run(run_id, may_be_closed=True)
+        ledger, workspace = self._ledger, self._workspace
+        if as_draft:
+            run = sketch_run(ledger, resolve_run_id(ledger, run_id, may_be_closed=True))
+        else:
+            run = self._comparer.run(run_id, may_be_closed=True)
         if at_seq:
             return comparison_at(ledger, workspace, run, at_seq), (), False
-        now, closing = tree_of(snapshot_now(ledger, workspace, run)), closing_of(run)
-        closed = comparison_as_closed(ledger, workspace, run, closing) if closing else None
+        matcher = ledger.matcher(run.started.ignore_rules_blob)
+        snapshot = workspace.tree.look(matcher).snapshot if as_draft else workspace.tree.read(matcher)
+        now, closing = tree_of(snapshot), closing_of(run)
+        closed = comparison_as_closed(ledger, workspace, run, closing, snapshot) if closing else None
         changed = tuple(delta_between(closed.now, now)) if closed else ()
         if closed and changed and not on_files_now:
             return closed, changed, False
@@ -70,7 +80,7 @@ class Reviewer:
         deleted = {path: baseline[path] for path in own if path not in now}
         old_paths = renames(deleted, {path: now[path] for path in own if path not in baseline}, self._ledger.blobs.get)
         named = {found.file for found in facts.broken_imports} | {found.file for found in facts.changed_expectations}
-        paths = (comparison.delta.keys() | (named & now.keys())) - set(old_paths.values())
+        paths = (comparison.delta.keys() | {path for path in named if path in now}) - set(old_paths.values())
         for path in sorted(paths, key=lambda path: (list(FileKind).index(kind_of(path)), path)):
             old, new = baseline.get(old_paths.get(path, path), ""), now.get(path, "")
             file = ReviewedFile(
