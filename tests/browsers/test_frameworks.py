@@ -1,4 +1,4 @@
-"""Playwright Test with the dev servers of SvelteKit and Nuxt, which run a page's code on the server and in the browser."""
+"""Playwright Test with the dev servers of SvelteKit and Nuxt, which run a page on the server and in the browser."""
 
 from pathlib import Path
 
@@ -65,7 +65,7 @@ SVELTEKIT_CHANGES = [
     ("src/routes/other/+page.svelte", "Other", "Other", "More", "<h1>More</h1>"),
 ]
 NUXT_CHANGES = [
-    ("server/api/fee.js", "export default", "const on = Number(1);\nexport default", None, None),
+    ("server/api/fee.js", "export default", "globalThis.on = Number(1);\nexport default", None, None),
     ("server/api/fee.js", "3 * 1", "3 * 2", "getQuery(event).cap ? 20 : 3 * 2", "20"),
     ("shared/utils/rate.js", "=> 1", "=> 2", "=> (days > 9 ? 21 : 2)", "21"),
     ("app/pages/bill.vue", "</output>", "</output>", '</output>\n<b v-if="days > 9">!</b>', '<b v-if="days > 9">!</b>'),

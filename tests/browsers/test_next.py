@@ -124,7 +124,9 @@ def test_the_stop_gate_and_verify_see_the_server_and_the_browser(project):
 
 @pytest.mark.wide
 def test_what_a_failing_test_ran_on_the_server_counts_for_nothing(project):
-    asks = 'test("{}", async ({{ request }}) => expect(await (await request.get("/api/fee?days={}")).json()).toBe(6));\n'
+    asks = """
+test("{}", async ({{ request }}) => expect(await (await request.get("/api/fee?days={}")).json()).toBe(6));
+"""
     next_app(project, APP | {SPEC: PLAYWRIGHT + asks.format("capped", 11) + asks.format("two a day", 3)}, "turbopack")
     project.start()
     project.edit("app/api/fee/route.js", "days * 1", "days > 10 ? 21 : days * 2")

@@ -296,11 +296,13 @@ def test_a_browser_that_playwright_connects_to_is_out_of_sight(project):
 def test_scripts_that_only_a_later_page_loads_are_told_apart(project):
     later = {
         "later.html": PAGE.format("/src/later.ts"),
-        "src/later.ts": 'import { half } from "./[odd] name.ts";\nimport "./late.ts";\ndocument.title = `${half(4)}`;\n',
+        "src/later.ts": 'import { half } from "./[odd] name.ts";\nimport "./late.ts";\ndocument.title = `${half(4)}`\n',
         "src/[odd] name.ts": "export const half = (whole: number) => whole / 1;\n",
         "src/late.ts": "console.log(1);\n",
     }
-    visit = 'test("later", async ({ page }) => { await page.goto("/later.html"); await expect(page).toHaveTitle("2"); });\n'
+    visit = """
+test("later", async ({ page }) => { await page.goto("/later.html"); await expect(page).toHaveTitle("2"); });
+"""
     vite_app(project, REACT_APP | later | {SPEC: PLAYWRIGHT + TWO_A_DAY + visit})
     project.start()
     project.edit("src/fee.js", "days * 1", "days * 2")

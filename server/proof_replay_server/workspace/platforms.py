@@ -8,12 +8,17 @@ from watchdog.events import EventsLostEvent
 from watchdog.observers.api import BaseObserver
 
 
-def new_observer(is_ignored: Callable[[str], bool], sync_folder: str, on_exhausted: Callable[[], None]) -> BaseObserver:
+def new_observer(
+    is_ignored: Callable[[str], bool],
+    sync_folder: str,
+    on_exhausted: Callable[[], None],
+    on_folder_moved: Callable[[], None],
+) -> BaseObserver:
     """Only inotify needs a watch for each folder, so only there are ignored ones left out."""
     if sys.platform == "linux":
         from proof_replay_server.workspace.pruned_inotify import pruned_observer
 
-        return pruned_observer(is_ignored, sync_folder, on_exhausted)
+        return pruned_observer(is_ignored, sync_folder, on_exhausted, on_folder_moved)
     return _fsevents_observer()
 
 

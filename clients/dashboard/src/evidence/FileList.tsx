@@ -59,7 +59,9 @@ export function FileList({ changes, total, filter, onFilter }: Props) {
                 <PlaceLink file={file.path} line={flagged[0]}>
                   <span className="path">
                     <span className={file.change}>{name}</span>{" "}
-                    <span className="quiet">{file.path.slice(0, -name.length)} {file.oldPath && "(renamed)"}</span>
+                    <span className="quiet">
+                      {file.path.slice(0, -name.length)} {file.oldPath && "(renamed)"}
+                    </span>
                   </span>
                   {counts.map(([flag, count]) => (
                     <Badge key={flag} tone={FLAGS[flag].tone}>

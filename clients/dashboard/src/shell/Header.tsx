@@ -33,12 +33,7 @@ export function Header({ run, reviewed: { data, error, isOutdated }, tokens, chi
     <header>
       <div className="run">
         <div className="headline">
-          <span
-            role="status"
-            aria-label="Verdict"
-            aria-busy={isOutdated}
-            className={doubt ? "past" : ""}
-          >
+          <span role="status" aria-label="Verdict" aria-busy={isOutdated} className={doubt ? "past" : ""}>
             {verdict && <Headline verdict={verdict} />} {verdict && moment && <b className="doubt">{moment}</b>}
           </span>
           <h1 title={verdict?.prompt}>{run?.prompt ?? "Proof Replay"}</h1>

@@ -73,7 +73,7 @@ def _can_wrap(source: ComponentSource, expression: Expression) -> bool:
 
 
 def _marks_for(source: ComponentSource, wanted: list[Detection], probed: set[int]) -> set[int]:
-    """Rendering would be taken as the witness of a template's lazy expression, which it is only beside that one's probe."""
+    """A mark of rendering is left out where it would pass for a run of a lazy expression that has no probe."""
     marks, withheld = set[int](), set[int]()
     for detection in wanted:
         # An odd mark is that of the same region, in a DOM.
