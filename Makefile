@@ -40,7 +40,7 @@ lint: $(VENV) $(DASHBOARD) $(NODE_CLIENT)
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/python proto/generate_stubs.py --check
 	npx --no-install buf lint proto
-	npx --no-install buf breaking proto --against proto/released.binpb
+	for api in proto/released/*.binpb; do npx --no-install buf breaking proto --against $$api || exit; done
 	npx --no-install eslint .
 	npx --no-install prettier --check $(JAVASCRIPT)
 	npx --no-install tsc -p clients/recorder
@@ -93,7 +93,7 @@ soak: $(SETUP)
 
 # What later versions are held to: this version's API, and a ledger that it wrote.
 release-baselines: $(SETUP)
-	npx --no-install buf build proto --exclude-source-info --output proto/released.binpb
+	npx --no-install buf build proto --exclude-source-info --output proto/released/$$($(BIN)/proof-replay --version | sed 's/.* //').binpb
 	PYTHONPATH=tests $(BIN)/python -m support.stored_ledgers
 
 $(DASHBOARD): node_modules/.installed $(PROTOS) $(shell find clients/dashboard -name generated -prune -o -type f -print)
