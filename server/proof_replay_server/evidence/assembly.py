@@ -158,7 +158,7 @@ class _GroupReader:
     def _uncounted(self) -> frozenset[str]:
         found: set[str] = set()
         for process in self._group.processes:
-            has_counts = process.exit is not None and any(True for _ in process.all(records.Counts))
+            has_counts = _has_all_counts(process)
             for script in process.all(records.ScriptLoaded):
                 is_counted = has_counts and not script.is_in_browser
                 found.update(source.file for source in script.sources if source.problem or not is_counted)
@@ -230,6 +230,13 @@ class _GroupReader:
             *(f"the build of {path} is out of date, so this run proves nothing: build again" for path in stale[:1]),
             *(f"{path} changed while the command ran" for path in moved[:1]),
         ]
+
+
+def _has_all_counts(process: Process) -> bool:
+    """They are taken at the exit, and after each test file: Vitest kills a worker that has done its files."""
+    starts = process.all(records.FileStarted)
+    has_done_its_files = 0 < len(starts) <= len(process.all(records.FileEnded)) and not starts[-1].owns_process
+    return (process.exit is not None or has_done_its_files) and bool(process.all(records.Counts))
 
 
 def _sources_of(processes: list[Process]) -> Iterable[records.LoadedSource]:

@@ -57,4 +57,7 @@ def _match(outline: Outline | None, first: int, last: int) -> CodeNode | None:
     for node in nodes[max(0, index - 1) : index + 1]:
         if node.start - _MODIFIERS_LENGTH <= first < node.body_start <= last <= node.end:
             return node
+        # When TypeScript compiles `async` away, it maps nothing of an empty method but its name.
+        if node.start <= first == last < node.body_start and node.form == "method" and "async" in node.modifiers:
+            return node
     return None
