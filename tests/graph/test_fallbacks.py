@@ -35,6 +35,20 @@ def test_a_fallback_leads_to_what_it_makes(graph_of, form):
     assert "ask -> Client.query" in graph.edges("calls")
 
 
+def test_an_extended_client_and_a_transaction_reach_the_models(graph_of):
+    code = """
+        import { Prisma, PrismaClient } from "@prisma/client";
+        import queue from "queue";
+        const db = global.db ?? new PrismaClient().$extends(cache).$extends(log);
+        function extended() { db.order.findMany(); }
+        function typed(tx: Prisma.TransactionClient) { tx.order.delete(); }
+        db.$transaction(async function atomic(tx) { await tx.order.create(); });
+        queue.$transaction(function foreign(tx) { tx.order.create(); });
+    """
+    graph = graph_of({"schema.prisma": "model Order {\n  id Int @id\n}\n", "a.ts": code})
+    assert set(graph.edges("uses-data")) == {"extended -> Order", "typed -> Order", "atomic -> Order"}
+
+
 def test_a_fallback_between_different_things_leads_nowhere(graph_of):
     code = """
         class Disk { save() {} } class Memory { save() {} }

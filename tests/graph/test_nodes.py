@@ -8,6 +8,7 @@ FUNCTIONS = """
     export class Cart {
       items: Item[] = [];
       constructor(private owner: string) {}
+      add(item: Item): void;
       add(item: Item) {}
       get size() { return 0; }
       set size(value) {}
@@ -38,6 +39,16 @@ def test_every_form_of_function_is_a_node_with_its_signature(graph_of):
     assert (functions[0].parameters, functions[0].return_type) == (["items: Item[]", "tax = 0"], "Promise<number>")
     assert graph.named("class")["Cart"].fields == ["items: Item[] = []", "onClick = () => {}", "private owner: string"]
     assert {". -> cart.ts", "cart.ts -> Cart", "Cart -> Cart.add"} <= graph.edges("contains")
+
+
+def test_text_that_is_cut_says_so(graph_of):
+    long = " | ".join(f'"state{n}"' for n in range(30))
+    graph = graph_of({"a.ts": f"interface A {{ a: {long} }} function f(a: {long}, b): {long} {{}} f({long}, 1);"})
+    function = graph.named("function")["f"]
+    for text in (graph.named("data")["A"].fields[0], function.parameters[0], function.return_type):
+        assert '"state0" | "state1"' in text
+        assert text.endswith("…")
+    assert function.parameters[1] == "b"
 
 
 @pytest.mark.parametrize("saved", [lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n")])

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 # Raise this whenever the same source would give other facts.
-FACTS_VERSION = 5
+FACTS_VERSION = 6
 # With a name after it, the specifier of a component that a template uses without importing it.
 NUXT_COMPONENTS = "#components/"
 # The method of a route that renders a page.

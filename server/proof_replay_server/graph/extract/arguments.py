@@ -1,7 +1,8 @@
 """The text of a call's arguments. It is too large to store with the facts, so it is read when it is asked for."""
 
+from proof_replay_server.graph.extract.excerpts import excerpt
 from proof_replay_server.graph.extract.reading import source_of
-from proof_replay_server.languages.nodes import children_of, one_line
+from proof_replay_server.languages.nodes import children_of
 
 _ARGUMENT_LENGTH = 80
 
@@ -17,4 +18,4 @@ class CallArguments:
         if holder is None or not (holder.type == "arguments" or holder.type.startswith("jsx_")):
             return ()
         given = children_of(holder)[holder.type != "arguments" :]
-        return tuple(one_line(node, _ARGUMENT_LENGTH) for node in given)
+        return tuple(excerpt(node, _ARGUMENT_LENGTH) for node in given)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from proof_replay_server.graph.extract.captures import Captures
+from proof_replay_server.graph.extract.excerpts import excerpt
 from proof_replay_server.graph.extract.scopes import Declared, Scopes, specifier_of
 from proof_replay_server.graph.node_ids import file_key, inner_node_id
 from proof_replay_server.languages.javascript.syntax.source import string_value, unwrapped
@@ -129,5 +130,11 @@ def _origin(name: Node, scopes: Scopes, earlier: dict[int, Schema]) -> tuple[str
 
 
 def _listed(bodies: list[Node]) -> tuple[str, ...]:
-    members = (member for body in bodies for member in body.named_children)
-    return tuple(one_line(member) for member in members if member.type in _FIELDS)[:_MOST_FIELDS]
+    # In a class, a signature is an overload of a method, which is a node of its own.
+    members = (
+        member
+        for body in bodies
+        for member in body.named_children
+        if (body.type, member.type) != ("class_body", "method_signature")
+    )
+    return tuple(excerpt(member) for member in members if member.type in _FIELDS)[:_MOST_FIELDS]

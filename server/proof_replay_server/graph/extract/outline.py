@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from proof_replay_server.graph.extract.captures import Captures, Nesting
 from proof_replay_server.graph.extract.data_models import Schema, fields_of
+from proof_replay_server.graph.extract.excerpts import excerpt
 from proof_replay_server.graph.extract.roles import role_of
 from proof_replay_server.graph.extract.scopes import parameters_of
 from proof_replay_server.graph.node_ids import file_key, inner_node_id
@@ -87,8 +88,8 @@ class Outliner:
             label, modifiers = _name(node), _modifiers(node)
             form, owner = _function_form(node, label, modifiers, parent)
             role = role_of(node, has_name=bool(label))
-            parameters = tuple(map(one_line, parameters_of(node)))
-            return_type = one_line(node.child_by_field_name("return_type")).lstrip(": ")
+            parameters = tuple(map(excerpt, parameters_of(node)))
+            return_type = excerpt(node.child_by_field_name("return_type")).lstrip(": ")
             context = (
                 f"{form if form in ('getter', 'setter') else ''}{'static' in modifiers}" if label else _context(node)
             )
@@ -173,7 +174,7 @@ def _test_modifiers(test: TestCall) -> tuple[str, ...]:
 def _parameter_properties(declaration: Node) -> list[str]:
     members = body.named_children if (body := declaration.child_by_field_name("body")) else []
     constructors = (member for member in members if text_of(member.child_by_field_name("name")) == "constructor")
-    return [one_line(p) for constructor in constructors for p in parameters_of(constructor) if is_property(p)]
+    return [excerpt(p) for constructor in constructors for p in parameters_of(constructor) if is_property(p)]
 
 
 def is_property(parameter: Node) -> bool:

@@ -284,6 +284,8 @@ class Evaluator:
             if is_new
             else self.callable(callee)
         )
+        if isinstance(function, v.External):
+            return libraries.method_with_callback(function)
         if not isinstance(function, v.Function):
             return function if isinstance(function, v.Builtin) else None
         types = function.term[2]

@@ -33,6 +33,28 @@ _ROUTER_MAKERS = {
 _PASS_THROUGH = {("react", "memo"), ("react", "forwardRef"), ("react", "useCallback"), ("", "freeze")}
 _PASS_THROUGH |= {(package, name) for package in ("", "h3") for name in ("defineEventHandler", "eventHandler")}
 _LONGEST_TRAIL = 5
+_PRISMA_CLIENTS = frozenset({"PrismaClient", "TransactionClient"})
+
+
+def _is_prisma_client(package: str, trail: tuple[str, ...]) -> bool:
+    return "prisma" in package.lower() and not _PRISMA_CLIENTS.isdisjoint(trail)
+
+
+def prisma_model(callee: External) -> str | None:
+    """`user`, for a call such as `client.user.findMany()`."""
+    return callee.trail[-2] if _is_prisma_client(callee.package, callee.trail[:-2]) else None
+
+
+def _prisma_client_with(method: External, name: str) -> External | None:
+    """The client, if this is its method of that name."""
+    is_named = method.trail[-1:] == (name,) and _is_prisma_client(method.package, method.trail[:-1])
+    return External(method.package, method.trail[:-1]) if is_named else None
+
+
+def method_with_callback(callee: External) -> Builtin | None:
+    """A dependency's method, if it is known what that passes to its callback."""
+    client = _prisma_client_with(callee, "$transaction")
+    return Builtin(client, "$transaction") if client else None
 
 
 def external_member(holder: External, name: str) -> Value | None:
@@ -55,6 +77,8 @@ def external_result(
     if (callee.package, name) == ("axios", "create"):
         base = member(argument(0), "baseURL")
         return External("axios", (), base.text if isinstance(base, Text) else "")
+    if client := _prisma_client_with(callee, "$extends"):
+        return client
     return external_member(callee, "()") if callee.package else None
 
 
@@ -77,6 +101,8 @@ def builtin_result(method: Builtin, argument: Argument) -> Value | None:
 
 def callback_parameter(method: Builtin, index: int) -> Value | None:
     """What the method passes to its callback."""
+    if isinstance(method.holder, External):
+        return method.holder if index == 0 else None
     if isinstance(method.holder, Collection):
         is_element = (method.name in _VISIT and index == 0) or (method.name in ("reduce", "sort") and index == 1)
         return method.holder.element if is_element else None

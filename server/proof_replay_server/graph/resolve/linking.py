@@ -1,6 +1,5 @@
 """One file's facts in; its edges out, with the list of what they rest on."""
 
-import re
 from sys import intern
 from typing import NamedTuple
 
@@ -13,9 +12,8 @@ from proof_replay_server.graph.resolve import values as v
 from proof_replay_server.graph.resolve.evaluator import Evaluator
 from proof_replay_server.graph.resolve.exports import Exports
 from proof_replay_server.graph.resolve.file_routes import RouteFile, file_routes
+from proof_replay_server.graph.resolve.libraries import prisma_model
 from proof_replay_server.graph.resolve.route_sites import Request, RouteSite, SiteReader
-
-_PRISMA = re.compile(r"prisma", re.IGNORECASE)
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
@@ -77,8 +75,8 @@ def link_file(path: str, body: Body, exports: Exports, route_file: RouteFile | N
             add_use(source, callee, site.line, "it makes one")
         elif isinstance(callee, v.External):
             linked.requests.extend(filter(None, [reader.request(source, site, callee)]))
-            if _PRISMA.search(callee.package) and "PrismaClient" in callee.trail[:-2]:
-                linked.prisma_uses.append(PrismaUse(source, callee.trail[-2], site.line))
+            if model := prisma_model(callee):
+                linked.prisma_uses.append(PrismaUse(source, model, site.line))
         if site.arguments is not None:
             linked.routes.extend(reader.routes(site, evaluator.callable(callee)))
     for source, term, is_type, line in body.uses:

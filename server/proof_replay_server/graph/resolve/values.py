@@ -96,7 +96,7 @@ class Promise(Value, frozen=True):
 
 
 class Builtin(Value, frozen=True):
-    """A method of one of the language's own objects, or of a router."""
+    """A method of one of the language's own objects, of a router or of Prisma's client."""
 
     holder: Value
     name: str
