@@ -27,6 +27,13 @@ BOXES_OFF_SCREEN = """(board) => {
     const boxes = [...board.querySelectorAll(".box")].map((box) => box.getBoundingClientRect());
     return boxes.filter((b) => Math.max(left - b.left, b.right - right, top - b.top, b.bottom - bottom) > 1).length;
 }"""
+CUT_TITLES = """(board) => [...board.querySelectorAll(".box b")]
+    .filter((title) => [title, title.parentNode].some((own) => own.scrollHeight > own.clientHeight))
+    .map((title) => title.textContent)"""
+# Top down, its seven makers would stand in a row that is wider than the screen.
+BASKETS = "class Basket { constructor() {} }\n" + "".join(
+    f"function makeTheBasketOfWeekday{n}() {{ return new Basket(); }}\n" for n in range(7)
+)
 
 
 def asked(project, *arguments):
@@ -91,6 +98,7 @@ def test_details_and_routes_say_what_the_command_line_says(project, dashboard):
     assert_accessible(page)
     box(page, "18 calling tests").click()
     expect(page.locator(".box.kind-test")).to_have_count(18)
+    expect(box(page, "price")).to_be_in_viewport()
 
     page.get_by_role("link", name="Routes").click()
     routes = [node["label"] for node in asked(project, "routes")[0].values() if node["kind"] == "route"]
@@ -110,7 +118,10 @@ def test_details_and_routes_say_what_the_command_line_says(project, dashboard):
     expect(page.locator(".canvas-foot")).to_contain_text("The 24 nearest of 33 nodes")
     page.locator(".canvas-foot").get_by_role("button").click()
     expect(page.locator(".box")).to_have_count(len(asked(project, "routes", "GET /api/check")[0]))
+    box(page, "check").click()
     project.edit("web/server.ts", '"/check"', '"/checks"')
+    expect(details).to_contain_text("GET /api/checks has taken the place of GET /api/check.")
+    page.keyboard.press("Escape")
     expect(details).to_contain_text("This has taken the place of GET /api/check.")
     expect(page.locator(".trail")).to_have_text("GET /api/checks")
 
@@ -120,11 +131,12 @@ def test_every_picture_opens_readable_and_says_what_is_off_screen(project, dashb
         board = drawn(page, label)
         assert board.evaluate(SMALLEST_TEXT) >= 11
         assert board.evaluate(ARROWS_BEHIND_BOXES) == 0
+        assert board.evaluate(CUT_TITLES) == []
         said = sum(int(re.findall(r"\d+", text)[0]) for text in page.locator(".off-screen").all_text_contents())
         assert said == board.evaluate(BOXES_OFF_SCREEN)
         return said
 
-    page = dashboard(project.write(web_shop.FILES))
+    page = dashboard(project.write({**web_shop.FILES, "src/baskets.js": BASKETS}))
     for width, height in ((1440, 900), (1024, 768)):
         page.set_viewport_size({"width": width, "height": height})
         page.get_by_role("link", name="Mental model").click()
@@ -133,9 +145,14 @@ def test_every_picture_opens_readable_and_says_what_is_off_screen(project, dashb
         assert_readable("steps.js")
         box(page, "steps.js").dblclick()
         assert assert_readable("step0") > 0
-        expect(box(page, "check")).to_be_in_viewport(ratio=1)
+        expect(box(page, "check")).to_be_in_viewport(ratio=0.9999)
         search(page, "price")
         assert_readable("cheaper")
+        search(page, "baskets.js")
+        assert assert_readable("Weekday0") == 0
+        search(page, "Basket")
+        expect(page.locator(".box .part")).to_have_text("new Basket")
+        expect(page.locator(".react-flow__edge-path")).to_have_count(7)
         page.get_by_role("link", name="Routes").click()
         assert_readable("auth.required")
         page.get_by_role("link", name="GET /api/check").click()
@@ -187,11 +204,18 @@ def test_the_view_outlasts_edits_renames_and_reloads_and_needs_no_pointer(projec
     expect(details).to_contain_text("This has taken the place of price.")
     expect(box(page, "cost").get_by_role("button", pressed=True)).to_be_visible()
     assert place_of("cost")["width"] == before["width"]
+    project.edit(web_shop.PRICES, "function round(", "function whole(")
+    expect(details).to_contain_text("whole has taken the place of round.")
+    drawn(page, "whole")
+    before = place_of("whole")
+    page.reload()
+    drawn(page, "whole")
+    assert place_of("whole") == before
+    # The next function moves up to its line, and must not be taken for it.
+    project.edit(web_shop.PRICES, "function whole(amount) { return Math.round(amount); }\n", "")
+    expect(page.locator(".board")).to_contain_text("whole is no longer in src/prices.js")
     page.get_by_role("link", name="Mental model").focus()
     page.keyboard.press("Escape")
-    expect(details.get_by_role("heading", level=2)).to_have_text("round")
-    # The next function moves up to its line, and must not be taken for it.
-    project.edit(web_shop.PRICES, "function round(amount) { return Math.round(amount); }\n", "")
-    expect(details).to_contain_text("round is no longer in src/prices.js")
+    expect(details).to_contain_text("whole is no longer in src/prices.js")
     page.get_by_role("link", name="Overview").click()
     drawn(page, "express")

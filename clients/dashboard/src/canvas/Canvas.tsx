@@ -1,16 +1,15 @@
 import { Background, ReactFlow, ReactFlowProvider, useViewport } from "@xyflow/react";
-import { useId, useMemo, useRef, useState } from "react";
+import { useMemo, useRef, useState } from "react";
 import type { MouseEvent, ReactNode, SyntheticEvent } from "react";
-import { useLiveQuery } from "../data/useLiveQuery";
 import { offScreen, SIDES } from "./framing";
 import type { Side } from "./framing";
-import { layOut } from "./layout";
 import type { Layout } from "./layout";
 import { boxWith, pathThrough } from "./picture";
 import type { Picture } from "./picture";
 import { EDGE_TYPES, NODE_TYPES } from "./shapes";
 import type { ArrowEdge, BoxNode } from "./shapes";
 import { useCamera, useScreen } from "./useCamera";
+import { useLayout } from "./useLayout";
 
 interface Props {
   picture: Picture;
@@ -21,6 +20,8 @@ interface Props {
   heading: ReactNode;
   // Says what the picture leaves out.
   footnote?: ReactNode;
+  // Says why a picture has no box.
+  whyEmpty: string;
 }
 
 const SIGNS = { left: "←", right: "→", above: "↑", below: "↓" };
@@ -32,7 +33,7 @@ const MEANINGS: Record<string, string> = {
 };
 const KEYS = "Enter selects a box, and then opens it. Arrow keys pan, + and - zoom, F fits, 0 resets.";
 
-function shapesOf({ picture, places, routes }: Layout, selected: string | undefined) {
+function shapesOf({ picture, places, routes, labelPlaces }: Layout, selected: string | undefined) {
   const chosen = boxWith(picture, selected);
   const path = chosen && pathThrough(chosen.id, picture.arrows);
   const isMuted = (...ids: string[]) => path && !ids.every((id) => path.has(id));
@@ -51,7 +52,7 @@ function shapesOf({ picture, places, routes }: Layout, selected: string | undefi
       type: "arrow",
       source,
       target,
-      data: { arrow, route: routes[index] ?? [] },
+      data: { arrow, route: routes[index] ?? [], labelAt: labelPlaces[index] },
       className: `arrow-${kind} ${isDirect ? "direct" : isMuted(source, target) ? "muted" : ""}`,
       ariaLabel: arrow.grounds,
       markerEnd: { type: "arrowclosed", color: "context-stroke", width: 19, height: 19, markerUnits: "userSpaceOnUse" },
@@ -86,9 +87,8 @@ function pickedBy(event: SyntheticEvent): string | undefined {
   return (event.target as Element).closest<HTMLElement>("[data-pick]")?.dataset.pick;
 }
 
-function Board({ picture, selected, onSelect, onOpen, heading, footnote }: Props) {
-  const revision = useMemo(() => JSON.stringify(picture), [picture]);
-  const laidOut = useLiveQuery({ key: ["layout", useId()], revision, load: () => layOut(picture), pauses: false });
+function Board({ picture, selected, onSelect, onOpen, heading, footnote, whyEmpty }: Props) {
+  const laidOut = useLayout(picture);
   const layout = laidOut.data;
   const holderOf = (id?: string) => layout && boxWith(layout.picture, id);
   const clicked = useRef("");
@@ -96,6 +96,7 @@ function Board({ picture, selected, onSelect, onOpen, heading, footnote }: Props
   const camera = useCamera(layout, holderOf(selected)?.id, clicked);
   const shapes = useMemo(() => (layout ? shapesOf(layout, selected) : { nodes: [], edges: [] }), [layout, selected]);
   const [pointedAt, setPointedAt] = useState("");
+  const instead = picture.boxes.length ? !camera.isFramed && !laidOut.error && "Drawing…" : whyEmpty;
 
   function onClick(event: MouseEvent) {
     if (event.detail > 1) return;
@@ -164,6 +165,7 @@ function Board({ picture, selected, onSelect, onOpen, heading, footnote }: Props
           <Background />
         </ReactFlow>
         {layout && camera.isFramed && <OffScreen layout={layout} onGo={camera.goTo} />}
+        {instead && <p className="instead quiet">{instead}</p>}
         {pointedAt && <p className="pointed-at">{pointedAt}</p>}
       </div>
       <div className="canvas-foot">

@@ -1,6 +1,7 @@
 // Which part of a picture is on screen.
 import type { Dimensions, Rect, Viewport } from "@xyflow/react";
 import type { Layout } from "./layout";
+import { boxWith } from "./picture";
 
 // The smallest text of a picture is 12 px, and this leaves just over 11 of them.
 const READABLE_ZOOM = 0.92;
@@ -73,11 +74,20 @@ export function towards(side: Side, layout: Layout, viewport: Viewport, screen: 
   return nearest ? framed(layout.bounds, nearest, screen, viewport.zoom) : viewport;
 }
 
-/** Keeps the first of some boxes that both layouts have at its place on screen. */
+/**
+ * Keeps the first of some boxes that both layouts have at its place on screen. If the first of all is a cap, that has
+ * moved to the end of what it opened, or is gone. Then its column stays in place, and the next box at its height.
+ */
 export function carriedOver(viewport: Viewport, from: Layout, to: Layout, ids: (string | undefined)[]): Viewport {
-  const id = ids.find((own) => own && from.places.has(own) && to.places.has(own)) ?? "";
-  const [before, after] = [from.places.get(id), to.places.get(id)];
-  if (!before || !after) return viewport;
+  const isCap = boxWith(from.picture, ids[0])?.kind === "more";
+  const cap = isCap ? from.places.get(ids[0] ?? "") : undefined;
+  const moves = ids.slice(cap ? 1 : 0).flatMap((id = "") => {
+    const [before, after] = [from.places.get(id), to.places.get(id)];
+    return before && after ? [{ before, x: before.x - after.x, y: before.y - after.y }] : [];
+  });
+  const [first] = moves;
+  if (!first) return viewport;
+  const inColumn = cap && moves.find(({ before }) => before.x < cap.x + cap.width && cap.x < before.x + before.width);
   const { x, y, zoom } = viewport;
-  return { x: x + (before.x - after.x) * zoom, y: y + (before.y - after.y) * zoom, zoom };
+  return { x: x + (inColumn ?? first).x * zoom, y: y + first.y * zoom, zoom };
 }

@@ -30,13 +30,18 @@ export interface Arrow {
   grounds: string;
 }
 
+export type Direction = "RIGHT" | "DOWN";
+
 export interface Picture {
-  // Pan and zoom are kept for as long as this stays the same.
+  // Pan and zoom are kept for as long as this stays the same, as it does through a rename.
   subject: string;
+  // What a reload will know the subject by.
+  address: string;
   // The most useful box comes first.
   boxes: Box[];
   arrows: Arrow[];
-  direction: "RIGHT" | "DOWN";
+  // The ways in which its arrows may run, the best first.
+  directions: [Direction, ...Direction[]];
 }
 
 export function boxWith(picture: Picture, id: string | undefined): Box | undefined {

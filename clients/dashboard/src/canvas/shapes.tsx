@@ -1,11 +1,11 @@
 // How a box and an arrow are drawn.
 import { BaseEdge, Handle, Position } from "@xyflow/react";
 import type { Edge, EdgeProps, Node, NodeProps, XYPosition } from "@xyflow/react";
-import { shownParts } from "./layout";
+import { piecesOf, shownParts } from "./layout";
 import type { Arrow, Box, Mark } from "./picture";
 
 export type BoxNode = Node<{ box: Box; selected?: string }, "box">;
-export type ArrowEdge = Edge<{ arrow: Arrow; route: XYPosition[] }, "arrow">;
+export type ArrowEdge = Edge<{ arrow: Arrow; route: XYPosition[]; labelAt?: XYPosition }, "arrow">;
 
 const CORNER = 6;
 
@@ -20,7 +20,7 @@ function BoxView({ data: { box, selected } }: NodeProps<BoxNode>) {
     <div className={`box kind-${box.kind}`}>
       <Handle type="target" position={Position.Left} isConnectable={false} />
       <button data-pick={box.id} title={`${box.title}\n${box.detail}`} aria-pressed={selected === box.id}>
-        <b>{box.title}</b>
+        <b>{piecesOf(box.title).flatMap((piece, index) => [<wbr key={index} />, piece])}</b>
         <span className="box-line">
           <span className="quiet">{box.detail}</span>
           <MarkView mark={box.mark} />
@@ -55,26 +55,16 @@ function pathAlong(points: XYPosition[]): string {
   return steps.join(" ");
 }
 
-/** The middle of the longest straight part. */
-function labelPlace(points: XYPosition[]): XYPosition | undefined {
-  const parts = points.slice(1).map((to, index) => {
-    const from = points[index] ?? to;
-    return { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2, length: Math.hypot(to.x - from.x, to.y - from.y) };
-  });
-  return parts.sort((a, b) => b.length - a.length)[0];
-}
-
 function ArrowView({ data, markerEnd }: EdgeProps<ArrowEdge>) {
   if (!data) return null;
-  const place = labelPlace(data.route);
   return (
     <BaseEdge
       path={pathAlong(data.route)}
       markerEnd={markerEnd}
       interactionWidth={8}
       label={data.arrow.label}
-      labelX={place?.x}
-      labelY={place?.y}
+      labelX={data.labelAt?.x}
+      labelY={data.labelAt?.y}
       labelBgPadding={[1, 0]}
     />
   );

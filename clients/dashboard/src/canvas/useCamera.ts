@@ -5,16 +5,11 @@ import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "re
 import type { RefObject } from "react";
 import { carriedOver, offScreen, readable, revealing, SIDES, towards, whole } from "./framing";
 import type { Side } from "./framing";
+import { keep, keptFor } from "./kept";
 import type { Layout } from "./layout";
 
-const KEPT = "proof-replay.viewport";
 const PAN_STEP = 80;
 const PAN_KEYS: Record<string, Side> = { ArrowLeft: "left", ArrowRight: "right", ArrowUp: "above", ArrowDown: "below" };
-
-function keptFor(subject: string): Viewport | undefined {
-  const kept = JSON.parse(sessionStorage.getItem(KEPT) ?? "{}") as { subject?: string; viewport?: Viewport };
-  return kept.subject === subject ? kept.viewport : undefined;
-}
 
 export function useScreen(): Dimensions {
   return { width: useViewportStore((state) => state.width), height: useViewportStore((state) => state.height) };
@@ -33,7 +28,9 @@ export function useCamera(layout: Layout | undefined, selected: string | undefin
     const [last, { subject, boxes }] = [framed.current, next.picture];
     const steady = [clicked.current, selected, ...boxes.map((box) => box.id)];
     const wanted =
-      last?.picture.subject === subject ? carriedOver(flow.getViewport(), last, next, steady) : keptFor(subject);
+      last?.picture.subject === subject
+        ? carriedOver(flow.getViewport(), last, next, steady)
+        : keptFor(next.picture).viewport;
     const isUseless =
       last?.picture.subject !== subject && wanted && offScreen(next, wanted, screen).length === boxes.length;
     framed.current = next;
@@ -59,7 +56,7 @@ export function useCamera(layout: Layout | undefined, selected: string | undefin
     const target = event.target as Element;
     if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input, textarea, select")) return;
     const side = PAN_KEYS[event.key];
-    const action = { "+": zoomIn, "=": zoomIn, "-": zoomOut, "0": reset, f: fit }[event.key];
+    const action = { "+": zoomIn, "=": zoomIn, "-": zoomOut, "0": reset, f: fit, F: fit }[event.key];
     // Elsewhere the arrow keys scroll a list.
     if (side && (target === document.body || target.closest(".canvas"))) {
       const [{ x, y, zoom }, [dx, dy]] = [flow.getViewport(), SIDES[side]];
@@ -82,9 +79,6 @@ export function useCamera(layout: Layout | undefined, selected: string | undefin
     zoomIn,
     zoomOut,
     goTo: (side: Side) => layout && move(towards(side, layout, flow.getViewport(), screen)),
-    keep(viewport: Viewport) {
-      const subject = framed.current?.picture.subject;
-      if (subject !== undefined) sessionStorage.setItem(KEPT, JSON.stringify({ subject, viewport }));
-    },
+    keep: (viewport: Viewport) => framed.current && keep(framed.current, viewport),
   };
 }

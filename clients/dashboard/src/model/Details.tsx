@@ -6,7 +6,7 @@ import { select, usePlace } from "../data/place";
 import { useLiveQuery } from "../data/useLiveQuery";
 import { Badge, Waiting } from "../shell/parts";
 import { PlaceLink } from "../shell/places";
-import { follow, lastingId } from "./following";
+import { follow, lastingId, whyGone } from "./following";
 import type { Followed } from "./following";
 import { Links, Nodes, Path, Section, TestFiles, Texts } from "./lists";
 import { relationsOf } from "./relations";
@@ -17,6 +17,8 @@ interface Props {
   id: string;
   revision: number;
   review?: Review;
+  // What the picture is of. A rename of that is told while another node is selected, too.
+  subject?: Followed;
   // What can be done with the node in this view.
   actions?: ReactNode;
 }
@@ -50,8 +52,7 @@ function Gone({ was, namesakes }: Followed) {
   return (
     <>
       <p className="notice" role="status">
-        {was ? `${nameOf(was)} is no longer in ${was.file}.` : "That is no longer in the code."} It was deleted, moved
-        or renamed.
+        {whyGone(was)}
       </p>
       <Nodes title="Of the same name" nodes={namesakes} />
     </>
@@ -94,7 +95,7 @@ function Related({ relations, review }: { relations: Relations; review?: Review 
   );
 }
 
-export function Details({ id, revision, review, actions }: Props) {
+export function Details({ id, revision, review, subject, actions }: Props) {
   const { node: selected } = usePlace();
   const query = useLiveQuery({
     key: ["details", lastingId(id)],
@@ -109,6 +110,11 @@ export function Details({ id, revision, review, actions }: Props) {
 
   return (
     <section className="details" aria-label="Details" tabIndex={0} key={lastingId(id)}>
+      {subject?.node && subject.was && lastingId(subject.node.id) !== lastingId(id) && (
+        <p className="notice" role="status">
+          {nameOf(subject.node)} has taken the place of {nameOf(subject.was)}.
+        </p>
+      )}
       {!query.data && <Waiting query={query} />}
       {query.data && !node && <Gone {...query.data} />}
       {node && (

@@ -6,7 +6,7 @@ import { select, usePlace } from "../data/place";
 import { useLiveQuery } from "../data/useLiveQuery";
 import { Waiting } from "../shell/parts";
 import { Details } from "./Details";
-import { follow, lastingId } from "./following";
+import { follow, lastingId, whyGone } from "./following";
 import type { Followed } from "./following";
 import { Nodes } from "./lists";
 import { LeftOut, openedIn, setOpened, ShownPicture, useAddressOf, useKey } from "./navigation";
@@ -82,7 +82,8 @@ export default function MentalModel({ revision, review }: { revision: number; re
     const drawing = scene.contents
       ? contentsDrawing(scene.contents, timesOpened, review)
       : neighbourhoodDrawing(scene.expanded, timesOpened, review);
-    return { ...drawing, subject: lastingId(scene.subject?.id ?? "") };
+    const address = scene.subject?.node?.id ?? scene.subject?.id ?? "";
+    return { ...drawing, subject: lastingId(address), address };
   }, [scene, opened, review]);
   useEffect(() => {
     if (opened.some((id) => scene?.renamed.has(id))) setOpened(opened.map((id) => scene?.renamed.get(id) ?? id));
@@ -113,7 +114,6 @@ export default function MentalModel({ revision, review }: { revision: number; re
     <>
       <LeftOut drawing={picture} which="best connected" />
       {contents?.graph?.truncated && "Imports are drawn for up to 1,500 files: open a folder. "}
-      {contents && !picture.boxes.length && "There is no function, class or data model here. "}
       {picture.boxes.length > 0 && !picture.leftOut && !picture.implied && (
         <span className="quiet">Double-click a box, or press Enter twice, to {contents ? "open" : "expand"} it.</span>
       )}
@@ -129,11 +129,12 @@ export default function MentalModel({ revision, review }: { revision: number; re
           onOpen={onOpen}
           heading={<Trail nodes={[...(subject?.trail ?? []), ...(subject?.node ? [subject.node] : [])]} />}
           footnote={query.error ?? footnote}
+          whyEmpty={contents ? "There is no function, class or data model here." : whyGone(subject?.was)}
         />
         <aside aria-label="Code">
           <Search revision={revision} review={review} />
           {shownId ? (
-            <Details id={shownId} revision={revision} review={review} actions={actions} />
+            <Details id={shownId} revision={revision} review={review} subject={subject} actions={actions} />
           ) : (
             <section className="details" aria-label="Details">
               <Nodes title="Projects" nodes={contents?.graph?.nodes ?? []} most={30} />

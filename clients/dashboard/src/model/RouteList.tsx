@@ -46,7 +46,9 @@ export function RouteList({ routes, chosen }: { routes: Listed[]; chosen?: strin
   );
   const count = (among: Listed[], kind: string) => among.filter(({ route }) => routeKind(route) === kind);
   function pickFirst() {
-    if (matching[0]) location.hash = addressOf(matching[0].route.id);
+    const named = matching.find(({ route }) => route.label.toLowerCase() === words.join(" ").trim());
+    const first = named ?? matching[0];
+    if (first) location.hash = addressOf(first.route.id);
   }
   return (
     <Finder label="Filter the routes" text={text} onText={setText} onEnter={pickFirst}>

@@ -6,7 +6,7 @@ import { select, usePlace } from "../data/place";
 import { useLiveQuery } from "../data/useLiveQuery";
 import { Empty, Waiting } from "../shell/parts";
 import { Details } from "./Details";
-import { follow, lastingId } from "./following";
+import { follow, lastingId, whyGone } from "./following";
 import { LeftOut, openedIn, ShownPicture, useAddressOf, useKey } from "./navigation";
 import { downstreamDrawing } from "./pictures";
 import { linksOf } from "./relations";
@@ -53,7 +53,9 @@ export default function Routes({ revision, review }: { revision: number; review?
   }, [next, wanted]);
   const picture = useMemo(() => {
     const timesOpened = (cap: string) => openedIn(open).filter((id) => id === cap).length;
-    return shown && { ...downstreamDrawing(shown.graph, timesOpened, review), subject: lastingId(shown.id) };
+    if (!shown) return undefined;
+    const address = shown.node?.id ?? shown.id;
+    return { ...downstreamDrawing(shown.graph, timesOpened, review), subject: lastingId(address), address };
   }, [shown, open, review]);
   useKey("Escape", () => select({ node: undefined }));
 
@@ -83,6 +85,7 @@ export default function Routes({ revision, review }: { revision: number; review?
             onSelect={(node) => select({ node })}
             onOpen={(id) => (location.hash = addressOf(id))}
             heading={<h2 className="trail">{shown?.node && <RouteLabel route={shown.node} />}</h2>}
+            whyEmpty={whyGone(shown?.was)}
             footnote={
               query.error ?? (
                 <>
@@ -97,7 +100,9 @@ export default function Routes({ revision, review }: { revision: number; review?
         )}
         <aside aria-label="Routes">
           <RouteList routes={listed.data} chosen={wanted} />
-          {wanted && <Details id={selected ?? wanted} revision={revision} review={review} actions={actions} />}
+          {wanted && (
+            <Details id={selected ?? wanted} revision={revision} review={review} subject={shown} actions={actions} />
+          )}
         </aside>
       </div>
     </ShownPicture>

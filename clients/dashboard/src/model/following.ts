@@ -30,6 +30,11 @@ export function lastingId(id: string): string {
   return firstIds.get(id) ?? id;
 }
 
+export function whyGone(was: Node | undefined): string {
+  const fact = was ? `${nameOf(was)} is no longer in ${was.file}.` : "That is no longer in the code.";
+  return `${fact} It was deleted, moved or renamed.`;
+}
+
 async function contentsOf(target: string) {
   const { trail, graph } = await call(Graph.method.getContents, { target, withoutEdges: true });
   return { trail, nodes: graph?.nodes ?? [] };

@@ -11,7 +11,7 @@ import { baseName } from "./words";
 /** How often the cap of each id has been opened. */
 export type Opened = (capId: string) => number;
 
-export interface Drawing extends Omit<Picture, "subject"> {
+export interface Drawing extends Omit<Picture, "subject" | "address"> {
   // How many boxes the cap `MORE_BOXES` leaves out.
   leftOut: number;
   // How many arrows the cap `MORE_ARROWS` leaves out.
@@ -55,7 +55,7 @@ export function contentsDrawing({ graph, fileCounts }: GetContentsResponse, open
   const isTangled = arrows.length > MOST_ARROWS && arrows.every(({ kind }) => ["imports", "depends-on"].includes(kind));
   const shown = isTangled && !opened(MORE_ARROWS) ? withoutImplied(arrows) : arrows;
   const [leftOut, implied] = [ranked.length - boxes.length, arrows.length - shown.length];
-  return { boxes, arrows: shown, direction: "DOWN", leftOut, implied };
+  return { boxes, arrows: shown, directions: ["DOWN", "RIGHT"], leftOut, implied };
 }
 
 /** Each node between its callers and its callees. Tests have caps of their own, so they crowd out no caller. */
@@ -88,6 +88,8 @@ export function neighbourhoodDrawing(expanded: Relations[], opened: Opened, revi
       sketch.connect(links);
     }
     for (const callback of callbacks) sketch.addInside(callback);
+    // The callers of a class call its constructor.
+    for (const { to } of [...callers, ...tests]) sketch.addInside(to);
     neighbours(callers, MOST_NEIGHBOURS, "source", node.kind === "data" ? "user" : "caller");
     neighbours(callees, MOST_NEIGHBOURS, "target", "callee");
     neighbours(uses, 2, "target", "data model");
@@ -105,7 +107,7 @@ export function neighbourhoodDrawing(expanded: Relations[], opened: Opened, revi
       sketch.addArrow({ source: fileTarget(file), target: node.id, kind: "ran", label: "", grounds });
     });
   }
-  return { ...sketch.shapes(), direction: "RIGHT", leftOut: 0 };
+  return { ...sketch.shapes(), directions: ["RIGHT"], leftOut: 0 };
 }
 
 /** The nodes come nearest first. The types that a data model only mentions wait behind the cap. */
@@ -121,5 +123,5 @@ export function downstreamDrawing(graph: Subgraph | undefined, opened: Opened, r
   for (const node of nearest.slice(0, limitOf(MOST_OF_A_ROUTE, MORE_BOXES, opened))) sketch.add(node);
   for (const node of nodes.filter((own) => inner.has(own.id))) sketch.addInside(node);
   sketch.connect(links);
-  return { ...sketch.shapes(), direction: "DOWN", leftOut: outer.length - sketch.boxes.size };
+  return { ...sketch.shapes(), directions: ["DOWN", "RIGHT"], leftOut: outer.length - sketch.boxes.size };
 }

@@ -5,6 +5,8 @@ import { counted } from "../shell/parts";
 import type { Link } from "./relations";
 import { baseName, kindOf, markOf, nameOf, whereabouts } from "./words";
 
+const VERBS: Record<string, string> = { "uses-data": "uses", handles: "gives the request to" };
+
 function detailOf(node: Node, files?: number): string {
   if (files !== undefined) return [counted(files, "file"), ...node.frameworks].join(" · ");
   if (node.kind === "file") return node.file.split("/").slice(-3, -1).join("/") || counted(node.endLine, "line");
@@ -18,7 +20,7 @@ function groundsOf(links: Link[]): string {
   if (["imports", "depends-on"].includes(edge.kind)) return `${nameOf(from)} → ${nameOf(to)}: ${edge.reason}`;
   const lines = [...new Set(links.map((link) => link.edge.line))].join(", ");
   const given = edge.kind === "calls" && links.length === 1 ? `(${edge.arguments.join(", ")})` : "";
-  return `${nameOf(from)} ${edge.kind} ${nameOf(to)}${given} at ${from.file}:${lines}. Confidence is ${edge.confidence}: ${edge.reason}.`;
+  return `${nameOf(from)} ${VERBS[edge.kind] ?? edge.kind} ${nameOf(to)}${given} at ${from.file}:${lines}. Confidence is ${edge.confidence}: ${edge.reason}.`;
 }
 
 export class Sketch {
