@@ -45,6 +45,8 @@ function read(tell: (news: News) => void): Promise<void> {
   const source = new EventSource("/api/stream?after=now&heartbeat");
   // The daemon's first message tells that nothing is missed from then on, so all is loaded again at that point.
   let hasBegun = false;
+  // The gateway gives up on a silent daemon after a while, and that does not mean that it has stopped.
+  let isSilent = false;
   const on = (name: string, listener: (data: string) => void) =>
     source.addEventListener(name, (message: MessageEvent<string>) => listener(message.data));
   on("proof-event", (data) => tell(newsOf(JSON.parse(data) as Heard)));
@@ -54,10 +56,11 @@ function read(tell: (news: News) => void): Promise<void> {
   });
   on("disconnected", () => {
     hasBegun = false;
-    tell({ contact: "daemon-stopped" });
+    tell({ contact: isSilent ? "daemon-silent" : "daemon-stopped" });
   });
   on("heartbeat", (data) => {
     const contact = DAEMON[(JSON.parse(data) as { daemon: string }).daemon];
+    isSilent = contact === "daemon-silent";
     if (contact && (hasBegun || contact !== "live")) tell({ contact });
   });
   return new Promise((broken) =>

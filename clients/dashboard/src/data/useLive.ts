@@ -11,6 +11,8 @@ export interface Live extends Record<Part, number> {
 const SILENCE_MILLISECONDS = 6000;
 
 let live: Live = { contact: "live", events: 0, runs: 0, session: 0, verdict: 0, graph: 0, alerts: 0 };
+// What has changed, and is still to be loaded again.
+const due = new Set<Part>();
 let watchdog: number | undefined;
 const listeners = new Set<() => void>();
 
@@ -21,9 +23,16 @@ function watch() {
 
 function hear({ contact, changed = [] }: News) {
   watch();
-  if (contact === live.contact && !changed.length) return;
   // Anything may have happened while the page was out of touch.
-  const parts = contact === "live" && live.contact !== "live" ? PARTS : changed;
+  for (const part of contact === "live" && live.contact !== "live" ? PARTS : changed) due.add(part);
+  publish(contact);
+}
+
+function publish(contact: Contact) {
+  // Each tab's verdict would delay that of the one in view. A hidden tab still has to send its notifications.
+  const parts = [...due].filter((part) => !document.hidden || part === "alerts");
+  if (contact === live.contact && !parts.length) return;
+  for (const part of parts) due.delete(part);
   const revisions = Object.fromEntries(parts.map((part) => [part, live[part] + 1]));
   live = { ...live, ...revisions, contact };
   for (const listener of listeners) listener();
@@ -37,6 +46,7 @@ function subscribe(listener: () => void) {
 export function goLive() {
   watch();
   followStream(hear);
+  document.addEventListener("visibilitychange", () => publish(live.contact));
 }
 
 export function useLive(): Live {

@@ -62,10 +62,11 @@ def _as_events(update: Update) -> str:
 
 def _daemon_state(root: Path) -> str:
     """It never starts a daemon, since one may have been stopped on purpose."""
-    socket = running_socket(root)
-    if socket is None:
-        return "stopped"
-    with suppress(ProofReplayError), opened(socket) as channel:
-        DaemonStub(channel).GetStatus(GetStatusRequest(), timeout=_PATIENCE_SECONDS)
-        return "answers"
+    with suppress(ProofReplayError):
+        socket = running_socket(root, _PATIENCE_SECONDS)
+        if socket is None:
+            return "stopped"
+        with opened(socket) as channel:
+            DaemonStub(channel).GetStatus(GetStatusRequest(), timeout=_PATIENCE_SECONDS)
+            return "answers"
     return "silent"
