@@ -25,6 +25,7 @@ SHOWN = """([selector, text]) => new Promise((done) => {
         ? requestAnimationFrame(() => done([performance.now(), Date.now()])) : setTimeout(look, 5);
     look();
 })"""
+CONFIRMED = '[aria-label="Verdict"][aria-busy="false"]'
 
 
 class QuickAgent(Agent):
@@ -60,11 +61,13 @@ def dashboard():
     with scratch_project() as project:
         agent = large_session(project)
         with served(project) as address, chromium() as browser:
-            paints, delays = [], []
+            paints, confirmations, delays = [], [], []
             for _ in range(ROUNDS):
                 page = browser.new_page()
                 page.goto(address, wait_until="commit")
-                paints.append(page.evaluate(SHOWN, [".findings", "Failure reproduced"])[0] / 1000)
+                # The changed line with its state is the last to come, after the verdict and its checks.
+                paints.append(page.evaluate(SHOWN, [".file tr:has(.state button)", "days * 2"])[0] / 1000)
+                confirmations.append(page.evaluate(SHOWN, [CONFIRMED, "NOT PROVEN"])[0] / 1000)
                 page.evaluate(SHOWN, [".timeline", "Edited"])
                 page.wait_for_timeout(2000)
                 for _ in range(3):
@@ -74,6 +77,7 @@ def dashboard():
                     page.wait_for_timeout(300)
                 page.close()
         report("dashboard: first useful paint", 0, 0, statistics.median(paints), 1, " s")
+        report("dashboard: until the verdict is confirmed", 0, 0, statistics.median(confirmations), None, " s")
         report("dashboard: an event, until it is on screen", 0, 0, statistics.median(delays) * 1000, 200, " ms")
         delay = asyncio.run(save_to_diagnostic(agent.project))
         report("editor: a save, until its diagnostic, in that session", 0, 0, delay * 1000, 300, " ms")

@@ -72,6 +72,7 @@ def test_the_evidence_of_a_cycle_and_its_replay(project, dashboard):
     expect(diff.locator(".token-keyword").first).to_be_visible()
     page.get_by_label("Evidence for Failure reproduced").click()
     expect(page.locator(".detail")).to_contain_text("node:test: 1 passed, 1 failed")
+    expect(page.locator(".event").filter(has_text="README.md")).to_have_text(re.compile(r"\d · Read README.md$"))
     page.get_by_role("button", name="Command failed").click()
     expect(page.locator(".detail")).to_contain_text("3 !== 6")
     page.reload()
@@ -154,6 +155,16 @@ def test_a_large_change_opens_on_what_never_ran_and_agrees_with_the_command_line
     expect(page.get_by_label("Changed since the tests ran")).to_contain_text(fees.SOURCE)
     expect(page.locator("body")).not_to_contain_text("never ran")
 
+    # The file that a deletion breaks has not changed, and still comes first. The deleted one comes last.
+    page.get_by_label("Filter the files").fill("")
+    (project.root / fees.SOURCE).unlink()
+    expect(diff.locator(".totals")).to_contain_text("✗ 1 broken import")
+    expect(diff.locator("h3 b").first).to_have_text(fees.TESTS)
+    expect(diff.locator("h3 b").last).to_have_text(fees.SOURCE)
+    page.get_by_label("Files", exact=True).get_by_title(fees.TESTS).get_by_role("link").click()
+    (broken,) = (own["detail"] for own in project.status()["checks"] if own["id"] == "changed-node-executed")
+    expect(card(page, fees.TESTS).locator("[aria-current] + .notes")).to_have_text(f"✗ broken import {broken}")
+
 
 def test_a_closed_run_shows_what_was_learnt_later_and_that_its_files_have_moved_on(buggy, dashboard):
     buggy.append(fees.TESTS, 'test("is kept", () => assert.equal(label(1), "1 due"));\n')
@@ -169,6 +180,7 @@ def test_a_closed_run_shows_what_was_learnt_later_and_that_its_files_have_moved_
     expect(outlook).to_contain_text(re.compile("Closed.*by an exception.*Labels are being reworked"))
     expect(page.get_by_label("Exceptions")).to_be_in_viewport(ratio=1)
     expect(findings).to_contain_text("not challenged")
+    expect(card(page, fees.TESTS)).to_contain_text(re.compile("lost test .*is kept.* was skipped"))
 
     buggy.challenge("--mutate", expect=None)
     survivor = re.compile("surviving mutant The tests still pass after this edit.*Object.freeze")

@@ -179,6 +179,8 @@ def test_what_was_delivered_and_the_list_of_sessions(history, dashboard):
     assert_readable(page)
     assert_accessible(page)
 
+    expect(delivered).not_to_contain_text("in an earlier run")
+
     sidebar.get_by_role("button", name=PROMPT).click()
     expect(sidebar.get_by_role("link", name=QUESTION)).to_have_count(0)
     page.get_by_label("Search the prompts").fill(" START fee ")
@@ -192,6 +194,10 @@ def test_what_was_delivered_and_the_list_of_sessions(history, dashboard):
     events = history.cli("replay", "--json", "--run", imported["runId"]).stdout.splitlines()
     expect(page.locator(".step-count")).to_have_text(f"{len(events)} steps")
     assert page.locator("img").count() == 0
+    page.get_by_role("link", name="Evidence").click()
+    expect(page.get_by_role("main")).to_contain_text("Imported history has no verdict")
+    expect(page.get_by_label("Verdict")).to_have_text("· NO VERDICT")
+    expect(page.locator(".tokens")).to_have_count(0)
 
 
 def test_two_live_sessions_are_followed_apart_and_their_alarms_stay(history, dashboard):

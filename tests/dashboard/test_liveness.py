@@ -1,11 +1,15 @@
 import os
 import signal
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from proof_replay.connection import call
+from proof_replay_stubs.proof_pb2 import GetReviewRequest
+from proof_replay_stubs.proof_pb2_grpc import ProofStub
 from support import fees
 from support.agent import Agent
 from support.browser import chromium, gateway
@@ -64,6 +68,58 @@ def test_seven_tabs_share_a_stream_and_outlast_serve_and_its_token(fixed, tool):
             pages[1].keyboard.press("Enter")
             assert_live(pages, "✓ PROVEN")
             expect(pages[0].locator(".react-flow__node").first).to_be_visible()
+
+
+def test_a_draft_is_shown_first_and_never_passes(fixed, dashboard):
+    def review(**request):
+        return call(fixed.root, lambda channel: ProofStub(channel).GetReview(GetReviewRequest(**request))).review
+
+    draft, real = review(as_draft=True), review()
+    assert (draft.is_unconfirmed, draft.report.verdict.passed, draft.report.verdict.proven) == (True, False, False)
+    assert (real.is_unconfirmed, real.report.verdict.passed, real.report.verdict.proven) == (False, True, True)
+    assert (draft.files, draft.report.verdict.checks) == (real.files, real.report.verdict.checks)
+
+    page, held = dashboard(fixed), []
+    assert_live([page], "✓ PROVEN")
+    with closing(sqlite3.connect(fixed.root / ".proof-replay/ledger.db")) as ledger, ledger:
+        ledger.executescript("DROP TRIGGER events_no_update; UPDATE events SET data = replace(data, 'Fix', 'Mix')")
+
+    def hold_all_but_drafts(route):
+        if GetReviewRequest.FromString(route.request.post_data_buffer).as_draft:
+            route.continue_()
+        else:
+            held.append(route)
+
+    page.route("**/GetReview", hold_all_but_drafts)
+    page.reload()
+    expect(page.get_by_label("Diff")).to_contain_text("days * 2")
+    expect(page.get_by_label("Verdict")).to_have_text("· CHECKING")
+    expect(page.locator(".next")).to_contain_text("are being checked")
+    while not held:
+        page.wait_for_timeout(50)
+    held.pop().continue_()
+    expect(page.get_by_role("main")).to_contain_text("This cannot be shown")
+    expect(page.get_by_label("Verdict")).to_be_empty()
+
+
+@pytest.mark.wide
+def test_a_hidden_tab_loads_no_verdict_until_it_is_looked_at(fixed, dashboard):
+    hidden = dashboard(fixed)
+    shown = hidden.context.new_page()
+    shown.goto(hidden.url)
+    assert_live([hidden, shown], "✓ PROVEN")
+    # A browser with no window hides no tab.
+    hidden.evaluate("Object.defineProperty(document, 'hidden', { value: true, configurable: true })")
+    fixed.edit(fees.SOURCE, "days * 2", "days * 7")
+    assert_live([shown], "✗ NOT PROVEN")
+    expect(hidden.get_by_label("Verdict")).to_have_attribute("aria-busy", "false")
+    requests = []
+    hidden.on("request", requests.append)
+    fixed.edit(fees.SOURCE, "days * 7", "days * 8")
+    expect(shown.get_by_label("Diff")).to_contain_text("days * 8")
+    assert requests == []
+    hidden.evaluate("delete document.hidden; document.dispatchEvent(new Event('visibilitychange'))")
+    expect(hidden.get_by_label("Diff")).to_contain_text("days * 8")
 
 
 @pytest.mark.wide

@@ -178,8 +178,8 @@ class GetReviewRequest(_message.Message):
     on_files_now: _builtins.bool
     """Judge a closed run on the files as they are now, as `Evaluate` does."""
     as_draft: _builtins.bool
-    """A first look, which is quick at any size and proves nothing: the files are the watcher's, the chain is not checked,
-    and there is no advice and no tree hash.
+    """A first look, which is quick at any size: the files are the watcher's, waiting recordings are not counted, the chain
+    is not checked, and there is no advice and no tree hash. So its verdict is never `passed` or `proven`.
     """
     def __init__(
         self,
@@ -1163,6 +1163,8 @@ class Review(_message.Message):
     CHANGED_SINCE_CLOSING_FIELD_NUMBER: _builtins.int
     STOP_FIELD_NUMBER: _builtins.int
     STOP_MESSAGE_FIELD_NUMBER: _builtins.int
+    IS_UNCONFIRMED_FIELD_NUMBER: _builtins.int
+    DAMAGE_FIELD_NUMBER: _builtins.int
     awaits_tests: _builtins.bool
     """No test has run on these files, so `not_executed` says nothing about the code."""
     closed_at: _builtins.str
@@ -1171,6 +1173,8 @@ class Review(_message.Message):
     """The agent's last stop up to that point: proven, checked, unverified, blocked, or allowed if no code had changed."""
     stop_message: _builtins.str
     """What the agent or the user was told then."""
+    is_unconfirmed: _builtins.bool
+    """It is a draft in which nothing was found missing. Ask again without `as_draft` to learn whether the run passes."""
     @_builtins.property
     def report(self) -> Global___Report:
         """Its files have no lines."""
@@ -1187,6 +1191,10 @@ class Review(_message.Message):
     def changed_since_closing(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The files that differ now from those that it closed with. Empty with `at_seq`."""
 
+    @_builtins.property
+    def damage(self) -> _containers.RepeatedCompositeFieldContainer[Global___Damage]:
+        """All of them, where a check names only the first few."""
+
     def __init__(
         self,
         *,
@@ -1198,14 +1206,48 @@ class Review(_message.Message):
         changed_since_closing: _abc.Iterable[_builtins.str] | None = ...,
         stop: _builtins.str = ...,
         stop_message: _builtins.str = ...,
+        is_unconfirmed: _builtins.bool = ...,
+        damage: _abc.Iterable[Global___Damage] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaits_tests", b"awaits_tests", "changed_since_closing", b"changed_since_closing", "changed_since_tests", b"changed_since_tests", "closed_at", b"closed_at", "files", b"files", "report", b"report", "stop", b"stop", "stop_message", b"stop_message"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaits_tests", b"awaits_tests", "changed_since_closing", b"changed_since_closing", "changed_since_tests", b"changed_since_tests", "closed_at", b"closed_at", "damage", b"damage", "files", b"files", "is_unconfirmed", b"is_unconfirmed", "report", b"report", "stop", b"stop", "stop_message", b"stop_message"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Review: _TypeAlias = Review  # noqa: Y015
+
+@_typing.final
+class Damage(_message.Message):
+    """Something that worked on the baseline, and that the change has taken away."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """broken-import or lost-test."""
+    file: _builtins.str
+    line: _builtins.int
+    """0 if it has none."""
+    message: _builtins.str
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        file: _builtins.str = ...,
+        line: _builtins.int = ...,
+        message: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "kind", b"kind", "line", b"line", "message", b"message"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Damage: _TypeAlias = Damage  # noqa: Y015
 
 @_typing.final
 class ReviewedFile(_message.Message):

@@ -1,5 +1,7 @@
 """A run as the dashboard shows it to a reviewer. The fields mirror proof.proto, which explains them."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from proof_replay_server.model.report import Report
@@ -19,6 +21,13 @@ class ReviewedFile(Struct, frozen=True, kw_only=True):
     is_others: bool = False
 
 
+class Damage(Struct, frozen=True):
+    kind: Literal["broken-import", "lost-test"]
+    file: str
+    line: int
+    message: str
+
+
 class Review(Struct, frozen=True, kw_only=True):
     report: Report
     files: tuple[ReviewedFile, ...]
@@ -28,6 +37,8 @@ class Review(Struct, frozen=True, kw_only=True):
     changed_since_closing: tuple[str, ...]
     stop: str
     stop_message: str
+    is_unconfirmed: bool
+    damage: tuple[Damage, ...]
 
 
 class Hunk(Struct, frozen=True):

@@ -9,6 +9,7 @@ export interface Facts {
   checks?: { label: string; passed: boolean; detail: string }[];
   command?: string;
   diff?: string;
+  edits?: [path: string, before: string | null, after: string | null][];
   error?: string;
   exitCode?: number | null;
   files?: string[];

@@ -11,7 +11,7 @@ export interface Reviewed {
   atSeq: number;
   /** A closed run is judged on the files as they are now. */
   onFilesNow: boolean;
-  /** A first look, which is quick at any size. It proves nothing, and the real one follows. */
+  /** A first look, which is quick at any size. It never passes, and the real one follows. */
   asDraft: boolean;
 }
 

@@ -65,7 +65,7 @@ export function FileList({ changes, total, filter, onFilter }: Props) {
                   </span>
                   {counts.map(([flag, count]) => (
                     <Badge key={flag} tone={FLAGS[flag].tone}>
-                      <span aria-hidden>{count}</span>
+                      <span aria-hidden>{count.toLocaleString("en")}</span>
                       <span className="hidden">{countWords(flag, count)}</span>
                     </Badge>
                   ))}

@@ -43,6 +43,9 @@ export function Findings({ review, report, verdict }: Props) {
           <CheckLine check={check} isNext={check.nextStep === verdict.nextStep} />
         ))}
       </List>
+      <List title="Broken imports" isCaveat>
+        {sentences(review.damage.filter(({ kind }) => kind === "broken-import").map(({ message }) => message))}
+      </List>
       <List title="Changed expectations" isCaveat>
         {verdict.changedExpectations.map(({ file, line, test, old, new: now }) => (
           <>

@@ -4,16 +4,18 @@ import type { Tone } from "../shell/parts";
 
 /** The most urgent first. Each but the last two needs the reviewer's attention. */
 export const FLAGS = {
+  "broken-import": { tone: "bad", words: "broken import", isNoun: true },
   "never-ran": { tone: "bad", words: "never ran" },
+  "lost-test": { tone: "warn", words: "lost test", isNoun: true },
   "not-measured": { tone: "warn", words: "not measured" },
-  survivor: { tone: "warn", words: "surviving mutant" },
-  shortcut: { tone: "warn", words: "shortcut" },
-  expectation: { tone: "warn", words: "changed expectation" },
+  survivor: { tone: "warn", words: "surviving mutant", isNoun: true },
+  shortcut: { tone: "warn", words: "shortcut", isNoun: true },
+  expectation: { tone: "warn", words: "changed expectation", isNoun: true },
   stale: { tone: "warn", words: "stale" },
   untested: { tone: "plain", words: "not run yet" },
   mechanical: { tone: "plain", words: "need not run" },
   ran: { tone: "good", words: "ran" },
-} satisfies Record<string, { tone: Tone; words: string }>;
+} satisfies Record<string, { tone: Tone; words: string; isNoun?: true }>;
 
 export type Flag = keyof typeof FLAGS;
 export const BY_URGENCY = Object.keys(FLAGS) as Flag[];
@@ -52,7 +54,7 @@ export function needsAttention(flag: Flag): boolean {
 }
 
 export function countWords(flag: Flag, count: number): string {
-  const isNoun = flag === "survivor" || flag === "shortcut" || flag === "expectation";
+  const isNoun = "isNoun" in FLAGS[flag];
   return `${count.toLocaleString("en")} ${FLAGS[flag].words}${isNoun && count !== 1 ? "s" : ""}`;
 }
 
@@ -78,9 +80,11 @@ function flagOf({ state, mechanical }: ChangedStatement, review: Review): Flag {
   return !review.awaitsTests ? "never-ran" : review.changedSinceTests.length ? "stale" : "untested";
 }
 
-function findingsOf({ challenge, shortcuts, changedExpectations }: Verdict): (Finding & { file: string })[] {
+function findingsOf({ damage }: Review, verdict: Verdict): (Finding & { file: string })[] {
+  const { challenge, shortcuts, changedExpectations } = verdict;
   const survivors = challenge?.mutants.filter((mutant) => mutant.state === "survived") ?? [];
   return [
+    ...damage.map(({ file, line, kind, message }) => ({ file, line, flag: kind as Flag, explanation: message })),
     ...survivors.map(({ file, line, operator, before, after }) => ({
       file,
       line,
@@ -99,10 +103,10 @@ function findingsOf({ challenge, shortcuts, changedExpectations }: Verdict): (Fi
   ];
 }
 
-/** The files that need attention come first, by urgency. The others keep their order. */
+/** The files that need attention come first, by urgency. Of the others, those with something to read come first. */
 export function changesOf(review: Review, verdict: Verdict): FileChange[] {
   const statements = grouped(verdict.changedStatements, (statement) => statement.file);
-  const allFindings = grouped(findingsOf(verdict), (finding) => finding.file);
+  const allFindings = grouped(findingsOf(review, verdict), (finding) => finding.file);
   const changes = review.files.map((file) => {
     const own = statements.get(file.path) ?? [];
     const units = own.map((statement) => ({ statement, line: statement.line, flag: flagOf(statement, review) }));
@@ -111,8 +115,10 @@ export function changesOf(review: Review, verdict: Verdict): FileChange[] {
     const lines = new Set(all.filter(({ flag }) => needsAttention(flag)).map(({ line }) => line));
     return { file, units, findings, counts: countsOf(all), flagged: [...lines].sort((a, b) => a - b) };
   });
-  const rank = ({ file, flagged, counts: [worst] }: FileChange) =>
-    worst && flagged.length ? BY_URGENCY.indexOf(worst[0]) : BY_URGENCY.length + Number(file.isOthers);
+  function rank({ file, flagged, counts: [worst] }: FileChange): number {
+    if (worst && flagged.length) return BY_URGENCY.indexOf(worst[0]);
+    return BY_URGENCY.length + (file.isOthers ? 2 : Number(file.change === "deleted"));
+  }
   return changes.sort((a, b) => rank(a) - rank(b));
 }
 

@@ -35,7 +35,6 @@ const FACTS: Record<string, Titled> = {
   "tool.prepared": ["Call began"],
   "tool.backgrounded": ["Sent to the background"],
   "tool.abandoned": ["Call never ended", "warn"],
-  "file.changed": ["Edited"],
   "skill.invoked": ["Used a skill"],
   "skill.failed": ["Skill failed", "bad"],
   "workflow.task.created": ["Task added"],
@@ -92,6 +91,8 @@ function titleOf({ event: { type, status, origin }, summary, facts }: Entry): Ti
   switch (type) {
     case "test.completed":
       return hasFailed ? ["Tests failed", "bad"] : status === "passed" ? ["Tests passed", "good"] : ["Tests ended"];
+    case "file.changed":
+      return [facts.edits?.length && facts.edits.every(([, , after]) => !after) ? "Deleted" : "Edited"];
     case "tool.completed":
       return [CALLS[facts.action ?? ""] ?? `Used ${facts.tool}`];
     case "tool.failed":
@@ -113,7 +114,10 @@ function titleOf({ event: { type, status, origin }, summary, facts }: Entry): Ti
 
 function textOf({ event, summary, facts }: Entry): string {
   if (event.origin !== "fact") return summary;
-  if (event.type === "trial.completed") return summary.replace(/^[\w-]+(?:, (again))?: /, "$1 ").trim();
+  if (event.type === "trial.completed") return summary.replace(/^[\w-]+(, again)?: (.*)/s, "$2$1");
+  // The title has named the tool, or what it does.
+  if (/^tool\.(completed|failed)/.test(event.type) && facts.tool && `${summary} `.startsWith(`${facts.tool} `))
+    return summary.slice(facts.tool.length).trim();
   if (event.type === "stop.blocked") return facts.message ?? summary;
   if (event.type === "usage.alert") return `${counted(facts.tokens ?? 0, "token")}`;
   const results = (["failed", "passed", "skipped"] as const).flatMap((outcome) => {

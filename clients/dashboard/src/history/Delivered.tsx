@@ -35,6 +35,7 @@ export function Delivered({
   const paths = new Set(files.flatMap((file) => [file.path, file.oldPath]));
   const reverted = new Set(cycle.steps.flatMap((step) => step.revertedFiles).filter((path) => !paths.has(path)));
   const elsewhere = cycle.steps.filter((step) => step.kind === "edit" && step.workspace);
+  const edited = new Set(cycle.steps.flatMap((step) => (step.kind === "edit" && !step.workspace ? step.files : [])));
   const { tone, text } = standingOf(run);
   return (
     <div className="delivered" role="region" aria-label="Delivered" tabIndex={0}>
@@ -44,7 +45,7 @@ export function Delivered({
       </h2>
       <p className="quiet">
         As it stood when this run closed, {dayAndTimeOf(delivery.capturedAt)}.
-        {run.unsettledFiles > 0 && " No stop judged these edits, so the session's next run answers for them."}
+        {run.unsettledFiles > 0 && " No stop was allowed, so the session's next run answers for these edits."}
       </p>
       <Some most={100}>
         {files.map((file) => (
@@ -52,6 +53,7 @@ export function Delivered({
             key={file.path}
             file={file}
             cycle={cycle}
+            isInherited={run.ordinal > 1 && !edited.has(file.path)}
             patch={patches.get(file.path)}
             isOpen={files.length <= OPEN_FILES}
           />
@@ -69,11 +71,13 @@ export function Delivered({
 interface FileProps {
   file: DeliveredFile;
   cycle: PromptCycle;
+  /** A run answers for the edits that an interrupted one has left. */
+  isInherited: boolean;
   patch?: string;
   isOpen: boolean;
 }
 
-function File({ file, cycle, patch, isOpen }: FileProps) {
+function File({ file, cycle, isInherited, patch, isOpen }: FileProps) {
   const authors = cycle.agents.filter((agent) => file.agentRunIds.includes(agent.id)).map(nameOf);
   const count = (sign: string) => patch?.split("\n").filter((line) => line.startsWith(sign)).length ?? 0;
   return (
@@ -81,7 +85,11 @@ function File({ file, cycle, patch, isOpen }: FileProps) {
       <h3>
         <span className={`change change-${file.change}`}>{file.change}</span> {file.path}{" "}
         <span className="quiet">
-          {[file.oldPath && `from ${file.oldPath}`, authors.length && `by ${authors.join(", ")}`]
+          {[
+            file.oldPath && `from ${file.oldPath}`,
+            authors.length && `by ${authors.join(", ")}`,
+            isInherited && "edited in an earlier run",
+          ]
             .filter(Boolean)
             .join(" · ")}
         </span>

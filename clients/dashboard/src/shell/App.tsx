@@ -41,7 +41,7 @@ export function App() {
     [review, runId, at, timeline],
   );
   // The events and the session wait for the verdict, because loading a long session would delay it.
-  const loadedRunId = review || reviewed.error ? runId : undefined;
+  const loadedRunId = reviewed.data?.asDraft === false || reviewed.error ? runId : undefined;
   const entries = useEvents(loadedRunId, live.events);
   const session = useLiveQuery({
     key: ["session", loadedRunId],
@@ -59,6 +59,14 @@ export function App() {
     if (!found.data || (!run && place.run && found.isOutdated)) return <Waiting query={found} />;
     if (!run) return place.run ? <Empty title="There is no such run" /> : <Welcome />;
     if (view === "scenario") return <Scenario key={runId} run={run} revision={live.events} />;
+    if (run.provider === "imported") {
+      return (
+        <Empty title="Imported history has no verdict">
+          Its events were not observed here, so they prove nothing.{" "}
+          <a href={linkTo({ view: "scenario", run: runId })}>See its steps</a>
+        </Empty>
+      );
+    }
     return review ? <EvidenceView key={runId} review={review} entries={entries} /> : <Waiting query={reviewed} />;
   }
 

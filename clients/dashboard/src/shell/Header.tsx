@@ -19,22 +19,21 @@ export function Header({ run, reviewed: { data, error, isOutdated }, tokens, chi
   const [review, verdict] = [data?.review, data?.review.report?.verdict];
   const isOvertaken = Boolean(review?.changedSinceClosing.length) && !data?.onFilesNow;
   const isLost = contact !== "live" || error !== undefined;
-  const isUnconfirmed = Boolean(data?.asDraft && verdict?.passed && !verdict.neutral);
-  const doubts = [isLost && "not live", isUnconfirmed && "checking the files", isOvertaken && "when it closed"];
-  const doubt = doubts.find(Boolean);
+  const doubt = [isLost && "not live", isOvertaken && "when it closed"].find(Boolean);
   const moment = doubt ?? (data?.atSeq ? `at event ${data.atSeq}` : "");
-  const counts = {
-    Input: tokens?.inputTokens,
-    Output: tokens?.outputTokens,
-    Cache: tokens && tokens.cacheCreationInputTokens + tokens.cacheReadInputTokens,
-    Total: tokens?.totalTokens,
-  };
+  const isImported = run?.provider === "imported";
   return (
     <header>
       <div className="run">
         <div className="headline">
           <span role="status" aria-label="Verdict" aria-busy={isOutdated} className={doubt ? "past" : ""}>
-            {verdict && <Headline verdict={verdict} />} {verdict && moment && <b className="doubt">{moment}</b>}
+            {isImported && <Badge tone="plain">NO VERDICT</Badge>}
+            {review?.isUnconfirmed ? (
+              <Badge tone="plain">CHECKING</Badge>
+            ) : (
+              verdict && <Headline verdict={verdict} />
+            )}{" "}
+            {verdict && moment && <b className="doubt">{moment}</b>}
           </span>
           <h1 title={verdict?.prompt}>{run?.prompt ?? "Proof Replay"}</h1>
           {verdict && <Caveats verdict={verdict} />}
@@ -42,14 +41,7 @@ export function Header({ run, reviewed: { data, error, isOutdated }, tokens, chi
         </div>
         <p className="next">{data && verdict && <Outlook reviewed={data} verdict={verdict} />}</p>
       </div>
-      <dl className="tokens" title="The session's tokens" hidden={run?.provider === "manual"}>
-        {Object.entries(counts).map(([name, count]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{(count ?? 0).toLocaleString("en")}</dd>
-          </div>
-        ))}
-      </dl>
+      {tokens && run?.provider !== "manual" && !isImported && <TokenCounts tokens={tokens} />}
       {children}
       <OutOfTouch contact={contact} />
       {data && error && contact === "live" && (
@@ -61,11 +53,31 @@ export function Header({ run, reviewed: { data, error, isOutdated }, tokens, chi
   );
 }
 
+function TokenCounts({ tokens }: { tokens: Tokens }) {
+  const counts = {
+    Input: tokens.inputTokens,
+    Output: tokens.outputTokens,
+    Cache: tokens.cacheCreationInputTokens + tokens.cacheReadInputTokens,
+    Total: tokens.totalTokens,
+  };
+  return (
+    <dl className="tokens" title="The session's tokens">
+      {Object.entries(counts).map(([name, count]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{count.toLocaleString("en")}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
 /** What is left to do, after saying which files that is about. */
 function Outlook({ reviewed: { review, onFilesNow }, verdict }: { reviewed: Reviewed; verdict: Verdict }) {
   const { view } = usePlace();
   const changed = review.changedSinceClosing.length;
   const link = (at?: string) => linkTo({ view, run: verdict.runId, at });
+  if (review.isUnconfirmed) return "A first look found nothing missing. The files and the record are being checked.";
   if (verdict.neutral && !onFilesNow) return "This cycle changed no code, so there is nothing to prove.";
   if (changed && !onFilesNow) {
     return (

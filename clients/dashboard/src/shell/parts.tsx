@@ -51,10 +51,12 @@ export function counted(count: number | bigint, noun: string, plural = `${noun}s
 }
 
 /** What a reader should look at even if the change passes. */
-export function Caveats({ verdict: { changedExpectations, shortcuts, challenge } }: { verdict: Verdict }) {
+export function Caveats({ verdict }: { verdict: Verdict }) {
+  const { changedExpectations, shortcuts, challenge, exceptions, proven } = verdict;
   const survivors = challenge?.mutants.filter((mutant) => mutant.state === "survived").length ?? 0;
   return (
     <>
+      {exceptions.length > 0 && !proven && <Badge tone="warn">{counted(exceptions.length, "exception")}</Badge>}
       {changedExpectations.length > 0 && (
         <Badge tone="warn">{counted(changedExpectations.length, "old expectation")} changed</Badge>
       )}

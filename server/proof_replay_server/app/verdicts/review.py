@@ -19,10 +19,10 @@ from proof_replay_server.app.verdicts.report import changed_files, is_generated,
 from proof_replay_server.changes.renames import renames
 from proof_replay_server.ledger.blobs import hash_of_value
 from proof_replay_server.model.events import Event, EventType
-from proof_replay_server.model.facts import Facts
-from proof_replay_server.model.review import Review, ReviewedFile
+from proof_replay_server.model.review import Damage, Review, ReviewedFile
 from proof_replay_server.model.session_events import StopSeen
 from proof_replay_server.model.trees import FileKind, delta_between, tree_of
+from proof_replay_server.proof.assessment import Assessment
 
 
 class Reviewer:
@@ -43,15 +43,21 @@ class Reviewer:
         earlier = [] if history.fresh_runs else [run for run in comparison.test_runs if not run.is_challenge]
         stop, stop_message = _in_words(last_stop(comparison.run))
         diffs, tree_hash = tuple(changed_files(comparison)), "" if as_draft else hash_of_value(comparison.now)
+        report = report_with(diffs, tree_hash, comparison, judgement, verdict, with_prompts=True)
+        damage = _damage(judgement.assessment)
+        named = {own.file for own in damage} | {own.file for own in history.facts.changed_expectations}
         return Review(
-            report=report_with(diffs, tree_hash, comparison, judgement, verdict, with_prompts=True),
-            files=tuple(self._files(comparison, history.facts)),
+            # Whatever reads a draft, it must not find a pass there.
+            report=replace(report, verdict=replace(report.verdict, passed=False, proven=False)) if as_draft else report,
+            files=tuple(self._files(comparison, named)),
             awaits_tests=not history.fresh_runs,
             changed_since_tests=tuple(history.trees.moved_since(earlier[-1])) if earlier else (),
             closed_at=closing.timestamp if closing else "",
             changed_since_closing=changed_since_closing,
             stop=stop,
             stop_message=stop_message,
+            is_unconfirmed=as_draft and verdict.passed,
+            damage=damage,
         )
 
     def _compare(
@@ -74,12 +80,12 @@ class Reviewer:
             return closed, changed, False
         return Comparison(ledger, workspace, run, now), changed, True
 
-    def _files(self, comparison: Comparison, facts: Facts) -> Iterator[ReviewedFile]:
+    def _files(self, comparison: Comparison, named: set[str]) -> Iterator[ReviewedFile]:
+        """Those that have changed, and those that a finding has `named`."""
         baseline, now, kind_of = comparison.run.baseline, comparison.now, comparison.classifier.kind
         own = [path for path in comparison.delta if path not in comparison.others_changes]
         deleted = {path: baseline[path] for path in own if path not in now}
         old_paths = renames(deleted, {path: now[path] for path in own if path not in baseline}, self._ledger.blobs.get)
-        named = {found.file for found in facts.broken_imports} | {found.file for found in facts.changed_expectations}
         paths = (comparison.delta.keys() | {path for path in named if path in now}) - set(old_paths.values())
         for path in sorted(paths, key=lambda path: (list(FileKind).index(kind_of(path)), path)):
             old, new = baseline.get(old_paths.get(path, path), ""), now.get(path, "")
@@ -98,6 +104,13 @@ class Reviewer:
                 yield file
             else:
                 yield replace(file, **self._summary(old, new)._asdict())
+
+
+def _damage(assessment: Assessment) -> tuple[Damage, ...]:
+    return (
+        *(Damage("broken-import", own.file, own.line, str(own)) for own in assessment.facts.broken_imports),
+        *(Damage("lost-test", own.test.file, 0, str(own)) for own in assessment.lost_tests),
+    )
 
 
 def _change(old_hash: str, new_hash: str) -> str:
