@@ -10,18 +10,7 @@ from playwright.sync_api import expect
 
 from support.browser import chromium, served
 from support.project import REPOSITORY
-
-
-def built_wheel(folder):
-    # From a copy, since a build writes the dashboard anew while other tests serve it.
-    copy = folder / "checkout"
-    listed = subprocess.check_output(["git", "ls-files", "-coz", "--exclude-standard", ":!tests"], cwd=REPOSITORY)
-    for name in filter(None, listed.decode().split("\0")):
-        (copy / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(REPOSITORY / name, copy / name)
-    (copy / "node_modules").symlink_to(REPOSITORY / "node_modules")
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=copy, check=True)
-    return next(folder.glob("*.whl"))
+from support.wheels import built_wheel
 
 
 def test_the_wheel_alone_runs_the_demo(project, tmp_path):
