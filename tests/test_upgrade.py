@@ -13,7 +13,8 @@ from support.project import REPOSITORY
 from support.wheels import built_wheel
 
 FROM_GIT = f"git+{REPOSITORY.as_uri()}"
-FIRST_RELEASE = f"{FROM_GIT}@68fb8d7"
+# Named in full, so that pip builds it only once.
+FIRST_RELEASE = f"{FROM_GIT}@68fb8d79a13f181e7e02a7a6713fcb5d3ae4187e"
 
 
 @pytest.mark.wide
@@ -26,16 +27,22 @@ def test_work_goes_on_over_the_hooks_and_the_daemon_of_the_first_release(buggy, 
     def install(wanted):
         subprocess.run([programs / "pip", "install", "--quiet", "--upgrade", wanted], check=True, cwd=tmp_path)
 
-    def answer(*words):
-        return json.loads(buggy.run(programs / "proof-replay", *words, "--json").stdout)
+    def cli(*words, **options):
+        return buggy.run(programs / "proof-replay", *words, **options)
+
+    def daemons_version():
+        return json.loads(cli("daemon", "status", "--json").stdout)["version"]
+
+    def event_ids():
+        return [json.loads(line)["id"] for line in cli("replay", "--json").stdout.splitlines()]
 
     install(FIRST_RELEASE)
-    buggy.run(programs / "proof-replay", "claude", "install")
+    cli("claude", "install")
     agent = Agent(buggy).begin()
     agent.append(fees.TESTS, fees.REGRESSION_TEST)
     agent.run("npm test", expect=1)
-    assert answer("daemon", "status")["version"] == "0.5.0"
-    earlier = answer("replay")
+    assert daemons_version() == "0.5.0"
+    earlier = event_ids()
 
     install(FROM_GIT if source == "git" else built_wheel(tmp_path))
     agent.edit(fees.SOURCE, "return days * 1;", "if (days > 10) return 20;\n  return days * 2;")
@@ -44,13 +51,13 @@ def test_work_goes_on_over_the_hooks_and_the_daemon_of_the_first_release(buggy, 
     agent.append(fees.TESTS, 'test("caps", () => assert.equal(lateFee(11), 20));\n')
     agent.run("npm test")
     assert agent.allowed().startswith("proven")
-    assert answer("daemon", "status")["version"] == VERSION
-    assert [event["id"] for event in answer("replay")][: len(earlier)] == [event["id"] for event in earlier]
-    buggy.run(programs / "proof-replay", "doctor")
-    buggy.run(programs / "proof-replay", "daemon", "stop")
+    assert daemons_version() == VERSION
+    assert event_ids()[: len(earlier)] == earlier
+    cli("doctor")
+    cli("daemon", "stop")
 
     install(FIRST_RELEASE)
     ledger = buggy.root / ".proof-replay/ledger.db"
     content = ledger.read_bytes()
-    assert "ledger-too-new" in buggy.run(programs / "proof-replay", "status", expect=1).stderr
+    assert "ledger-too-new" in cli("status", expect=1).stderr
     assert ledger.read_bytes() == content
