@@ -68,7 +68,8 @@ def dashboard():
                 # The changed line with its state is the last to come, after the verdict and its checks.
                 paints.append(page.evaluate(SHOWN, [".file tr:has(.state button)", "days * 2"])[0] / 1000)
                 confirmations.append(page.evaluate(SHOWN, [CONFIRMED, "NOT PROVEN"])[0] / 1000)
-                page.evaluate(SHOWN, [".timeline", "Edited"])
+                # The folded timeline shows only the last event, once all have loaded.
+                page.evaluate(SHOWN, [".timeline", f"note {len(delays) - 1};" if delays else "Edited"])
                 page.wait_for_timeout(2000)
                 for _ in range(3):
                     start, text = time.time(), f"note {len(delays)};"

@@ -1,7 +1,7 @@
 import { call, Proof } from "./api";
 import type { Review } from "./api";
 import { usePlace, wholeNumber } from "./place";
-import { useLiveQuery } from "./useLiveQuery";
+import { queryClient, useLiveQuery } from "./useLiveQuery";
 import type { Answer } from "./useLiveQuery";
 
 /** A review, and the moment that it is of. While another loads, that may differ from the moment in the address. */
@@ -13,6 +13,11 @@ export interface Reviewed {
   onFilesNow: boolean;
   /** A first look, which is quick at any size. It never passes, and the real one follows. */
   asDraft: boolean;
+}
+
+/** Checking a long run holds the ledger for a while, so the lines that the draft shows are read before that. */
+async function filesLoaded() {
+  while (queryClient.isFetching({ queryKey: ["file"] })) await new Promise((resume) => setTimeout(resume, 10));
 }
 
 export function useReview(runId: string | undefined, revision: number): Answer<Reviewed> {
@@ -28,7 +33,10 @@ export function useReview(runId: string | undefined, revision: number): Answer<R
     key: ["review", runId],
     enabled: Boolean(draft.data ?? draft.error),
     revision: `${at} ${revision}`,
-    load: () => load(false),
+    load: async (previous?: Reviewed) => {
+      if (!previous) await filesLoaded();
+      return load(false);
+    },
   });
   return (real.data ?? real.error) ? real : { data: draft.data, isOutdated: true };
 }

@@ -72,7 +72,7 @@ export function Changes({ runId, all, changes }: Props) {
           {!totals.length && <span className="quiet">No statement has changed.</span>}
         </p>
         {stops.length > 0 && (
-          <>
+          <div className="stops">
             <span className="quiet" role="status">
               {position < 0 ? counted(stops.length, "place") : `${position + 1} of ${stops.length}`}
             </span>
@@ -82,15 +82,16 @@ export function Changes({ runId, all, changes }: Props) {
             <button aria-keyshortcuts="n" onClick={() => step(1)}>
               Next unproven <kbd>n</kbd>
             </button>
-          </>
+          </div>
         )}
       </div>
       <div className="cards" tabIndex={0}>
-        {cards.map((change) => (
+        {cards.map((change, index) => (
           <FileCard
             key={change.file.path}
             change={change}
             startsOpen={open.has(change.file.path)}
+            isFirst={index === 0}
             target={change.file.path === target.file ? target : undefined}
           />
         ))}

@@ -8,6 +8,8 @@ import { CountBadges } from "./notes";
 interface Props {
   change: FileChange;
   startsOpen: boolean;
+  /** It is known to be on screen, so its lines need not wait for a frame to show that. */
+  isFirst: boolean;
   target?: Target;
 }
 
@@ -22,11 +24,11 @@ export function describe({ kind, change, oldPath, isOthers }: ReviewedFile): str
 }
 
 /** Its lines are loaded once it is open and near the screen. */
-export const FileCard = memo(function FileCard({ change, startsOpen, target }: Props) {
+export const FileCard = memo(function FileCard({ change, startsOpen, isFirst, target }: Props) {
   const { file, counts } = change;
   const card = useRef<HTMLElement>(null);
   const [chosen, choose] = useState<boolean>();
-  const [wasNear, setWasNear] = useState(false);
+  const [wasNear, setWasNear] = useState(isFirst);
   // Once it has been open, it stays so, even if a test run leaves nothing in it to attend to.
   if (startsOpen && chosen === undefined) choose(true);
   useEffect(() => {
