@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from contextlib import closing
 
 from support import fees
@@ -41,10 +42,16 @@ def test_a_payload_waits_masked_in_the_spool(installed):
     installed.workspace.stop_daemon()
     # Hooks start no daemon for a while after one has failed to start.
     (installed.root / ".proof-replay/daemon.failed").touch()
-    Agent(installed).begin(f"Fix the fee with {TOKEN}")
+    agent = Agent(installed).begin(f"Fix the fee with {TOKEN}")
+    agent.write("prod.env", "ANY=opensesame\n")
     spooled = "".join(path.read_text() for path in installed.root.glob(".proof-replay/spool/hooks/*"))
     assert "Fix the fee with [masked:" in spooled
     assert TOKEN not in spooled
+    assert "opensesame" not in spooled
     installed.cli("daemon", "start")
-    Agent(installed).hook("SessionEnd")
+    agent.run("cat prod.env")
+    with closing(sqlite3.connect(installed.root / ".proof-replay/ledger.db")) as ledger:
+        blobs = [zlib.decompress(row[0]) for row in ledger.execute("SELECT content FROM blobs")]
+    assert any(blob.startswith(b"ANY=[masked:") for blob in blobs)
+    agent.hook("SessionEnd")
     assert "Fix the fee with [masked]" in installed.cli("export").stdout

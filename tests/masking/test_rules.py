@@ -4,7 +4,15 @@ import random
 
 import pytest
 
-from proof_replay_hook.masking import holds_secrets, masked, masked_json, masked_words, shown, without_tags
+from proof_replay_hook.masking import (
+    holds_secrets,
+    masked,
+    masked_json,
+    masked_payload,
+    masked_words,
+    shown,
+    without_tags,
+)
 from support import fees
 from support.rules.world import World
 
@@ -118,12 +126,35 @@ def test_a_long_repetition_comes_to_an_end(piece):
     """In quadratic time, each of these would take hours."""
     text = piece * (200_000 // len(piece))
     assert shown(text + "\nAPI_TOKEN=abcd1234").endswith("[masked]")
+    assert "abcd1234" not in masked_payload(json.dumps([text, ".env", "ANY=abcd1234"]))
     assert "abcd1234" not in masked_json(json.dumps([text, "API_TOKEN=abcd1234"]))
 
 
 def test_files_of_secrets_are_known_by_name():
     assert all(map(holds_secrets, [".env", "a/.env.local", "prod.env", ".dev.vars", "a/.dev.vars.staging", "tls.key"]))
     assert not any(map(holds_secrets, ["env.ts", "jest.env.js", "src/env/index.js", "id_rsa.pub", "key"]))
+
+
+@pytest.mark.parametrize(
+    ("given", "spooled"),
+    [
+        ({"file_path": "/a/.env", "new_string": "opensesame"}, {"file_path": "/a/.env", "new_string": "[masked]"}),
+        (
+            {"file_path": "a.js", "originalFile": f"ghp_{RANDOM[:36]}"},
+            {"file_path": "a.js", "originalFile": "[masked]"},
+        ),
+        (
+            {"command": "CI=1 tee .dev.vars <<E\nA='two words'\nE", "stdout": "a/.env:3:export B=b\n  1\tC = c"},
+            {
+                "command": "CI=1 tee .dev.vars <<E\nA=[masked]\nE",
+                "stdout": "a/.env:3:export B=[masked]\n  1\tC = [masked]",
+            },
+        ),
+        ({"command": "node a.js process.env", "stdout": "total=42"}, None),
+    ],
+)
+def test_a_payload_quotes_no_file_of_secrets(given, spooled):
+    assert json.loads(without_tags(masked_payload(json.dumps(given)))) == (spooled or given)
 
 
 def test_a_recorded_command_is_stored_without_its_token():

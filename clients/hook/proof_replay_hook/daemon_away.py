@@ -54,9 +54,9 @@ def spool(root: bytes, call_id: bytes, agent: bytes, payload: bytes) -> None:
     folder = os.path.join(state, b"spool", b"hooks")
     if not os.path.isdir(state):
         return
-    from proof_replay_hook.masking import masked_json
+    from proof_replay_hook.masking import masked_payload
 
-    text = masked_json(payload.decode(errors="surrogateescape"), keeps_places=True)
+    text = masked_payload(payload.decode(errors="surrogateescape"))
     os.makedirs(folder, exist_ok=True)
     if len(os.listdir(folder)) < _MOST_SPOOLED:
         draft = os.path.join(folder, call_id)

@@ -9,7 +9,7 @@ commands. What is shown has no tags, since a weak password could be guessed from
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from itertools import pairwise
 
@@ -23,7 +23,18 @@ _TAGGED = re.compile(r"\[masked:[0-9a-f]{0,8}\]?")
 _SHORTEST = len("TOKEN=1234")
 _JSON_STRING = re.compile(r'("(?:[^"\\]++|\\.)*+"?)(\s*+:)?', re.DOTALL)
 # Fields whose text is used to find a file or a test again.
-_NAMES_A_PLACE = re.compile(r"(?:paths?|files?|edits|cwd|roots|projects|transcript|knownFailures)$", re.IGNORECASE)
+_NAMES_A_PLACE = re.compile(
+    r"(?:paths?|(?<!original)files?|edits|cwd|roots|projects|transcript|knownFailures)$", re.IGNORECASE
+)
+# Fields in which the agents' tools pass what a file holds.
+_HOLDS_CONTENT = re.compile(r"content|(?:old|new)_?str(?:ing)?|originalFile|file_text|lines|diff", re.IGNORECASE)
+_WORD = re.compile(r"[\w.-]+")
+# A line such as `NAME=value`, also as grep, a diff or a numbered listing gives it.
+_SETTING = re.compile(
+    r"""^(?:[\w./-]++:(?:\d++:)?|[ \t\d+→-]*+)(?:export[ ]++)?[A-Za-z_][\w.-]*+[ \t]*+=[ \t]*+
+    ("[^"\n]++"|'[^'\n]++'|\S++)""",
+    re.VERBOSE | re.MULTILINE,
+)
 _FILE_OF_SECRETS = re.compile(
     r"""(?:^|/)(?:
         \.env[^/]* | \.dev\.vars[^/]* | [._]netrc | \.pgpass | \.git-credentials | id_(?:rsa|dsa|ecdsa|ed25519)
@@ -68,6 +79,49 @@ def masked_json(document: str, *, keeps_places: bool = False) -> str:
     """Masks each string of a JSON text, and leaves every other byte as it is, even if the text is not valid."""
     if not ("PRIVATE KEY" in document or may_name_a_secret(document) or any(in_known_formats(document))):
         return document
+
+    def mask(key: str, before: str, text: str) -> str:
+        if keeps_places and _NAMES_A_PLACE.search(key):
+            return text
+        return _mask_of(text) if is_secret_field(key, text) and not has_mask(text) else _masked_after(before, text)
+
+    return _with_each_string(document, mask)
+
+
+def masked_payload(document: str) -> str:
+    """A hook's payload. If it names a file of secrets, what it quotes of any file goes too."""
+
+    def mask(key: str, _: str, text: str) -> str:
+        if _HOLDS_CONTENT.fullmatch(key) and text:
+            return MASK
+        # A command's first line may begin with a variable, by which a test run is told from another.
+        first, line_end, rest = text.partition("\n") if key == "command" else ("", "", text)
+        return first + line_end + masked_settings(rest)
+
+    is_about_secrets = names_a_file_of_secrets(document)
+    return masked_json(_with_each_string(document, mask) if is_about_secrets else document, keeps_places=True)
+
+
+def masked_settings(text: str) -> str:
+    """For a text that quotes a file of secrets: masks the value of each line such as `NAME=value`."""
+
+    def replacement(found: re.Match[str]) -> str:
+        return found[0] if has_mask(found[1]) else found[0].removesuffix(found[1]) + _mask_of(found[1])
+
+    return _SETTING.sub(replacement, text)
+
+
+def names_a_file_of_secrets(text: str) -> bool:
+    return any(map(holds_secrets, set(_WORD.findall(text)) - {"process.env", "import.meta.env"}))
+
+
+def holds_secrets(path: str) -> bool:
+    """Any value in such a file may be a secret, so none of it is shown."""
+    return bool(_FILE_OF_SECRETS.search(path))
+
+
+def _with_each_string(document: str, mask: Callable[[str, str, str], str]) -> str:
+    """`mask` takes a string's key, the string before it in the same list, and the string."""
     key = before = ""
 
     def replacement(found: re.Match[str]) -> str:
@@ -76,18 +130,10 @@ def masked_json(document: str, *, keeps_places: bool = False) -> str:
         if found[2]:
             key, before = text[-100:], ""
             return found[0]
-        if keeps_places and _NAMES_A_PLACE.search(key):
-            return found[0]
-        safe = _mask_of(text) if is_secret_field(key, text) and not has_mask(text) else _masked_after(before, text)
-        before = text
+        safe, before = mask(key, before, text), text
         return found[0] if safe == text else json.dumps(safe)
 
     return _JSON_STRING.sub(replacement, document)
-
-
-def holds_secrets(path: str) -> bool:
-    """Any value in such a file may be a secret, so none of it is shown."""
-    return bool(_FILE_OF_SECRETS.search(path))
 
 
 def _masked_after(before: str, word: str) -> str:
