@@ -131,8 +131,8 @@ class TwinRepository:
 
     def _is_left_out(self, path: str) -> bool:
         """The copy lacks the file, or has a link that leads elsewhere. git must not take that for a change."""
-        twin = self._top / path
-        return twin.is_symlink() or (not twin.exists() and os.path.lexists(self._original / path))
+        twin = f"{self._top}/{path}"
+        return os.path.islink(twin) or (not os.path.exists(twin) and os.path.lexists(self._original / path))
 
     def _refresh(self) -> None:
         _git(self._top, "update-index", "-q", "--unmerged", "--refresh", may_fail=True)

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import posixpath
 import shutil
 import stat
 import tempfile
@@ -62,8 +63,12 @@ class ScratchCopy:
         self._written: Mapping[str, bytes] = {}
         self.root.mkdir(parents=True)
         self._copy_surroundings()
+        # Paths are joined as text wherever each file is gone through, since `pathlib` costs more than a stat.
+        self._folders = _folders_of(files)
+        for inner in sorted(self._folders):
+            os.makedirs(f"{self.root}/{inner}", exist_ok=True)
         for path in files:
-            self._restore(path, keep_time=True)
+            self._copy_file(path, keep_time=True)
         self._copy_ignored()
         store = folder / f"{self._top.name}.repository"
         self._repository = checkout and TwinRepository(checkout, self._twin(checkout), self.root, store)
@@ -73,9 +78,10 @@ class ScratchCopy:
         overlay = {*written, *removed}
         for path in self._overlay | overlay:
             self._clear(path)
-        for path in self._files.keys() - overlay:
-            if _signature(self.root / path) != self._signatures[path]:
-                self._restore(path, keep_time=False)
+        for path in self._touched(overlay):
+            self._clear(path)
+            (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+            self._copy_file(path, keep_time=False)
         for path, content in written.items():
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
             (self.root / path).write_bytes(content)
@@ -88,9 +94,7 @@ class ScratchCopy:
     def rewritten(self) -> list[str]:
         """The files that hold something else than `prepare` left in them."""
         expected = {path: hashlib.sha256(content).hexdigest() for path, content in self._written.items()}
-        for path in self._files.keys() - self._overlay:
-            if _signature(self.root / path) != self._signatures[path]:
-                expected[path] = self._files[path]
+        expected |= {path: self._files[path] for path in self._touched(self._overlay)}
         return sorted(path for path, digest in expected.items() if _hash_of(self.root / path) != digest)
 
     @property
@@ -119,15 +123,16 @@ class ScratchCopy:
             raise ProofReplayError(f"{path} lies behind a link that leads out of the copy", "bad-input")
         shutil.rmtree(twin) if twin.is_dir() and not twin.is_symlink() else twin.unlink(missing_ok=True)
 
-    def _restore(self, path: str, *, keep_time: bool) -> None:
+    def _touched(self, except_for: set[str]) -> list[str]:
+        root, known = str(self.root), self._signatures.items()
+        return [path for path, own in known if path not in except_for and _signature(f"{root}/{path}") != own]
+
+    def _copy_file(self, path: str, *, keep_time: bool) -> None:
         """A file that is put back gets a new time, so that an incremental build sees it."""
-        source, twin = self._original / path, self.root / path
-        if not keep_time:
-            self._clear(path)
-        twin.parent.mkdir(parents=True, exist_ok=True)
-        if source.is_symlink():
-            twin.symlink_to(self._target_of(source))
-        elif not source.exists() or (
+        source, twin = f"{self._original}/{path}", f"{self.root}/{path}"
+        if os.path.islink(source):
+            os.symlink(self._target_of(Path(source)), twin)
+        elif not os.path.exists(source) or (
             os.access(source, os.R_OK) and _copy(source, twin, keep_time) != self._files[path]
         ):
             raise ProofReplayError(f"{path} changed during the challenge: run it again", "challenge-failed")
@@ -143,14 +148,11 @@ class ScratchCopy:
 
     def _copy_ignored(self) -> None:
         """Tests may need build output, generated code or a `.env`. Past a size limit, the largest are left out."""
-        known = {str(folder) for path in self._files for folder in Path(path).parents}
-        entries = [
-            (entry, list(self._walk(entry)))
-            for folder in known | {"."}
-            for entry in (self._original / folder).iterdir()
-            for relative in [str(entry.relative_to(self._original))]
-            if relative not in known and relative not in self._files
-        ]
+        listed = (
+            posixpath.join(folder, name) for folder in self._folders for name in os.listdir(self._original / folder)
+        )
+        ignored = (self._original / path for path in listed if path not in self._folders and path not in self._files)
+        entries = [(entry, list(self._walk(entry))) for entry in ignored]
         sizes = {entry: sum(path.lstat().st_size for path in paths) for entry, paths in entries}
         room = _MOST_IGNORED_BYTES
         for entry, paths in sorted(entries, key=lambda pair: sizes[pair[0]]):
@@ -179,10 +181,20 @@ class ScratchCopy:
             shutil.copy2(path, twin)
 
 
-def _copy(source: Path, twin: Path, keep_time: bool) -> str | None:
+def _folders_of(paths: Iterable[str]) -> set[str]:
+    """With the root, as an empty path."""
+    folders = {""}
+    for path in paths:
+        while (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    return folders
+
+
+def _copy(source: str, twin: str, keep_time: bool) -> str:
     """Copies a file, and returns the hash of the copy."""
     (shutil.copy2 if keep_time else shutil.copy)(source, twin)
-    return _hash_of(twin)
+    with open(twin, "rb", buffering=0) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _hash_of(path: Path) -> str | None:
@@ -192,9 +204,9 @@ def _hash_of(path: Path) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _signature(path: Path) -> tuple[int, int, int] | None:
+def _signature(path: str) -> tuple[int, int, int] | None:
     try:
-        status = path.lstat()
+        status = os.lstat(path)
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_ctime_ns
