@@ -18,6 +18,8 @@ from proof_replay_server.ledger.database import LedgerDatabase
 from proof_replay_server.model.errors import StorageFailed
 from proof_replay_server.workspace import git
 from proof_replay_server.workspace import platforms as server_platforms
+from proof_replay_server.workspace.ignore import IgnoreMatcher, IgnoreRules
+from proof_replay_server.workspace.scanner import Scanner
 from support import mac_like
 from support.agent import Agent
 from support.project import PROOF_REPLAY
@@ -50,6 +52,20 @@ def test_a_path_gets_the_spelling_that_the_disk_lists(tmp_path, monkeypatch):
     monkeypatch.setattr(os.path, "lexists", lambda _: True)
     assert platforms.real_path(root / COMPOSED.upper()) == f"{root}/{DECOMPOSED}"
     assert platforms.real_path(root / "SRC/new/New.js") == f"{root}/src/new/New.js"
+
+
+@pytest.mark.unit
+def test_a_name_that_differs_only_in_case_is_no_second_file(tmp_path, monkeypatch):
+    root = tmp_path.resolve()
+    (root / "src").mkdir()
+    (root / "src/fee.js").touch()
+    scanner, lstat = Scanner(root, lambda _: None), os.lstat
+    monkeypatch.setattr(platforms, "IS_MAC", True)
+    monkeypatch.setattr(
+        os, "lstat", lambda path: lstat(f"{root}/src/fee.js" if path.lower().endswith("/fee.js") else path)
+    )
+    told = ["src/Fee.js", "SRC/fee.js", "src/fee.js"]
+    assert list(scanner.scan_each(IgnoreMatcher(IgnoreRules(())), told)) == ["src/fee.js"]
 
 
 @pytest.mark.unit

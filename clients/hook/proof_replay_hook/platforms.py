@@ -5,6 +5,7 @@ import sys
 import time
 import unicodedata
 from contextlib import suppress
+from functools import cache
 
 IS_MAC = sys.platform == "darwin"
 # Set to 0 as gRPC starts. On macOS, Python forks to run a program, and gRPC's handlers for that are known to crash.
@@ -29,6 +30,24 @@ def as_on_disk(root: str | os.PathLike[str], path: str) -> str:
     for name in path.split("/"):
         names.append(_listed_name(os.path.join(root, *names), name))
     return "/".join(names)
+
+
+def only_as_listed(root: str, paths: list[str]) -> list[str]:
+    """Leaves out other spellings. After `mv Fee.js fee.js` on macOS, the old name would still find the file."""
+    if not IS_MAC:
+        return paths
+
+    @cache
+    def names_in(folder: str) -> set[str]:
+        with suppress(OSError):
+            return set(os.listdir(os.path.join(root, folder)))
+        return set()
+
+    def is_listed(path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return not path or (name in names_in(folder) and is_listed(folder))
+
+    return list(filter(is_listed, paths))
 
 
 def _listed_name(folder: str, name: str) -> str:

@@ -13,6 +13,7 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from proof_replay_hook import platforms
 from proof_replay_server.languages.registry import language_of
 from proof_replay_server.model.errors import BadInput
 from proof_replay_server.model.limits import MAX_FILE_BYTES, MAX_FILES, MIB
@@ -52,6 +53,7 @@ class Scanner:
         """As `scan`, for several paths at once."""
         is_walked = cache(self._is_walked)
         under = [path for path in paths if not path or (_is_unicode(path) and is_walked(posixpath.dirname(path)))]
+        under = platforms.only_as_listed(self._root, under)
         read: dict[str, _Known] = {}
         self._being_read[id(read)] = read
         try:

@@ -2,9 +2,9 @@
 
 import errno
 import os
+import secrets
 import threading
 from collections.abc import Callable
-from itertools import count
 
 from watchdog import events
 from watchdog.observers.api import BaseObserver
@@ -36,7 +36,6 @@ class Watcher(events.FileSystemEventHandler):
     def __init__(self, state: StateFolder, matcher: IgnoreMatcher, on_dirty: Callable[[str], None]) -> None:
         self._root = str(state.root)
         self._sync_folder = state.sync
-        self._cookies = count()
         self._awaited: dict[str, threading.Event] = {}
         self.matcher = matcher
         self._on_dirty = on_dirty
@@ -63,7 +62,8 @@ class Watcher(events.FileSystemEventHandler):
         """True once every earlier write has been told of. Events keep their order, so a new file comes after them."""
         if self.problem or self.is_outdated:
             return False
-        cookie = self._sync_folder / str(next(self._cookies))
+        # FSEvents may repeat events from before the watch began, so no watcher reuses a name of an earlier one.
+        cookie = self._sync_folder / secrets.token_hex(8)
         seen = self._awaited[str(cookie)] = threading.Event()
         try:
             cookie.touch()
