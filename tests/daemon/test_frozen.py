@@ -76,6 +76,16 @@ def test_hooks_back_off_the_gate_is_not_cheerful_and_nothing_is_lost(agent):
 
 
 @pytest.mark.wide
+def test_a_failure_counts_although_the_hook_before_the_prompts_first_command_was_not_answered(agent):
+    with frozen(agent.project):
+        agent.append(fees.TESTS, fees.REGRESSION_TEST)
+        agent.run("npm test", expect=1)
+    agent.use("Edit", lambda: fees.fix(agent.project), file_path=str(agent.project.root / fees.SOURCE))
+    agent.run("npm test")
+    assert agent.allowed().startswith("proven")
+
+
+@pytest.mark.wide
 @pytest.mark.parametrize("is_removed", [False, True])
 def test_a_late_green_run_proves_only_the_files_that_it_saw(reproduced, is_removed):
     fees.fix(reproduced)

@@ -147,3 +147,19 @@ def test_after_a_branch_switch_the_task_goes_on_against_the_new_files(installed)
     assert "src/fee.js" in agent.blocked()
     agent.run("npm test")
     assert agent.allowed().startswith("checked")
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize(("also", "standing"), [("src/other.js", "proven"), ("babel.config.js", "checked")])
+def test_a_failure_from_before_a_branch_switch_counts_unless_a_config_came_with_it(installed, also, standing):
+    def files(text):
+        return dict.fromkeys([also, *(f"src/many/m{n}.js" for n in range(120))], f"exports.f = () => {text};\n")
+
+    agent = Agent(installed.write(files(1))).begin("Fix the fee")
+    agent.append(fees.TESTS, fees.REGRESSION_TEST)
+    agent.run("npm test", expect=1)
+    installed.write(files(2))
+    agent.use("Edit", lambda: fees.fix(installed), file_path=str(installed.root / fees.SOURCE))
+    agent.run("npm test")
+    assert agent.allowed().startswith(standing)
+    assert len(agent.session()["cycles"]) == 2

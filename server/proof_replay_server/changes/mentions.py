@@ -80,17 +80,18 @@ class Mentions:
     def __init__(self, read_blob: ReadBlob) -> None:
         self._read_blob = read_blob
         self._table = MentionTable(read_blob)
-        self._has_read_ahead = False
+        self._read_ahead: Tree = {}
 
-    def read_ahead(self, files: Callable[[], Tree], give_way: Callable[[], None]) -> None:
-        """Reads the tree once, which spares the first hook that needs it the wait."""
-        if not self._has_read_ahead:
-            tree = files()
-            for version in tree.items():
-                give_way()
-                self._table.read([version])
-            self._table.read_tree(tree)
-            self._has_read_ahead = True
+    def read_ahead(self, tree: Tree, may_go_on: Callable[[], bool]) -> None:
+        """Spares the next hook that needs them the wait. If it is broken off, the next call does the rest."""
+        table = self.table_for(tree)
+        for path, digest in delta_between(self._read_ahead, tree).items():
+            if digest and (path, digest) not in table.specifiers:
+                if not may_go_on():
+                    return
+                table.read([(path, digest)])
+        table.read_tree(tree)
+        self._read_ahead = tree
 
     def table_for(self, tree: Tree) -> MentionTable:
         if len(self._table) > _MOST_VERSIONS_PER_FILE * len(tree) + 10_000:

@@ -89,5 +89,10 @@ def serve(state: StateFolder, lock: WorkspaceLock, on_ready: Callable[[], None])
 
 
 def _follow_change(parts: Parts) -> None:
+    def may_go_on() -> bool:
+        # Beside a busy thread, a hook that stats the tree hands the interpreter over for each file.
+        parts.right_of_way.give()
+        return parts.live.wait_until_idle()
+
     refresh_plans(parts.ledger, parts.workspace)
-    parts.workspace.mentions.read_ahead(parts.live.files, parts.live.wait_for_queries)
+    parts.workspace.mentions.read_ahead(parts.live.files(), may_go_on)

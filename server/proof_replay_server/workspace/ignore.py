@@ -56,6 +56,7 @@ class IgnoreMatcher:
         self._kept_folders = _folders_of(rules.kept)
         self._open = set(rules.open_folders)
         self._by_pattern = lru_cache(maxsize=50_000)(self._matches_pattern)
+        self._has_excluded_files = lru_cache(maxsize=50_000)(self._is_excluded)
         self.ignores_file = lru_cache(maxsize=200_000)(self._ignores_file)
 
     def ignores_folder(self, folder: str) -> bool:
@@ -65,7 +66,7 @@ class IgnoreMatcher:
 
     def _ignores_file(self, path: str) -> bool:
         folder, name = posixpath.split(path)
-        if (path not in self._kept and self._is_excluded(folder)) or _LITTER.search(name):
+        if (path not in self._kept and self._has_excluded_files(folder)) or _LITTER.search(name):
             return True
         return path not in self._tracked and self._by_pattern(path)
 

@@ -56,7 +56,8 @@ def follow_checkout(journal: Journal) -> None:
     if any(may_write(call.use) for call in session.running.values()):
         return
     if len(delta_between(journal.baseline_of(cycle), journal.tree()).keys() - session.edits.keys()) > MOST_OF_OTHERS:
-        interrupt_cycle(journal, "many files were changed from outside, as by a branch switch")
+        # If this hook is answered late, the command's runner needs the old plan to be recorded at all.
+        interrupt_cycle(journal, "many files were changed from outside, as by a branch switch", keeps_plan=True)
         journal.flush()
         baseline, carried = _handed_on(journal, tree_of(journal.snapshot()))
         settings = replace(cycle.settings, carried=carried, inherited_edits=tuple(session.edits))
@@ -83,24 +84,26 @@ def _open(journal: Journal, opening: NewEvent) -> None:
     journal.flush(opening)
 
 
-def close_cycle(journal: Journal, comparison: Comparison | None, summary: str, *, is_settled: bool) -> None:
+def close_cycle(
+    journal: Journal, comparison: Comparison | None, summary: str, *, is_settled: bool, keeps_plan: bool = False
+) -> None:
     edits = net_edits(journal.session, comparison.now) if comparison else []
     blob = store_delivery(journal.ledger, comparison, edits)
     closed = CycleClosed(summary=summary, is_settled=is_settled, delivery_blob=blob)
     journal.add(EventType.CYCLE_CLOSED, "completed" if is_settled else "observed", closed)
     # A subagent's command may go on into the next cycle, and start its runner only then.
-    if (started := journal.session.started) and not journal.session.running:
+    if (started := journal.session.started) and not (keeps_plan or journal.session.running):
         ShellPlan(journal.workspace.state.shell_plans, started.external_session_id).withdraw()
 
 
-def interrupt_cycle(journal: Journal, why: str) -> None:
+def interrupt_cycle(journal: Journal, why: str, *, keeps_plan: bool = False) -> None:
     """Closes the open cycle, if there is one, with no stop."""
     journal.flush()
     if journal.session.open_cycle:
         comparison = None
         with suppress(LedgerDamaged):
             comparison = own_comparison(journal)
-        close_cycle(journal, comparison, why, is_settled=False)
+        close_cycle(journal, comparison, why, is_settled=False, keeps_plan=keeps_plan)
 
 
 def own_comparison(journal: Journal) -> Comparison | None:

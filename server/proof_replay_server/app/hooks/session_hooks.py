@@ -7,6 +7,7 @@ from proof_replay_server.app.hooks.agent_gaps import whole_stop
 from proof_replay_server.app.hooks.attachment import waiting_prompt
 from proof_replay_server.app.hooks.cycles import interrupt_cycle, open_cycle
 from proof_replay_server.app.hooks.journal import Journal
+from proof_replay_server.app.hooks.shell_calls import publish_first_plan
 from proof_replay_server.app.hooks.stops import for_user, gate_stop
 from proof_replay_server.app.hooks.tool_calls import abandon_calls, begin_call, end_background_call, end_call
 from proof_replay_server.model.events import EventType
@@ -103,6 +104,9 @@ def _prompt(journal: Journal, event: HookEvent) -> None:
         abandon_calls(journal, "")
     interrupt_cycle(journal, "a new prompt came")
     open_cycle(journal, event.prompt)
+    # A command that still runs has a plan already.
+    if not session.running:
+        publish_first_plan(journal, event.session_id)
     journal.add(EventType.AGENT_PROMPTED, "active", Data(summary=event.prompt))
 
 

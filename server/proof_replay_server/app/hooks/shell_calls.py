@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from proof_replay_hook.masking import masked_settings, names_a_file_of_secrets
 from proof_replay_server.agents.payload import CUT_MARK, storable
 from proof_replay_server.app.hooks.agent_gaps import exit_code_in_transcript
 from proof_replay_server.app.hooks.carried_runs import carried_from
@@ -30,6 +31,8 @@ from proof_replay_server.workspace.spool import ShellCall
 
 # The hook's client waits for five.
 _PLANNING_SECONDS = 2.5
+# No call has this id, so none ends a recording that has it.
+_NO_CALL = "none"
 
 
 def check_reader(journal: Journal) -> CheckReader:
@@ -54,6 +57,14 @@ def publish_plan(journal: Journal, use: ToolUse, external_session_id: str) -> No
         folder.publish(call, plan_for(comparison, counts_calls=False, seconds=_PLANNING_SECONDS))
 
 
+def publish_first_plan(journal: Journal, external_session_id: str) -> None:
+    """So that a runner is recorded even if the hook before the prompt's first command is not answered in time."""
+    run = journal.run_without_evidence()
+    call = ShellCall(run.id, _NO_CALL, "", journal.ledger.blobs.put_value({}))
+    plan = plan_for(Comparison(journal.ledger, journal.workspace, run, run.baseline), counts_calls=False)
+    ShellPlan(journal.workspace.state.shell_plans, external_session_id).publish(call, plan)
+
+
 def with_ending(journal: Journal, call: Call, event: HookEvent) -> ToolUse:
     """The call with its exit code, its output and the results of its checks."""
     use, result = call.use, _whole_result(event)
@@ -61,7 +72,8 @@ def with_ending(journal: Journal, call: Call, event: HookEvent) -> ToolUse:
     if not use.reading.is_read_only:
         journal.collect_recordings("" if use.reading.leaves_background_work else use.tool_use_id)
         checks = _checks(journal, call, result)
-    output = result.output.encode()
+    shows_secrets = use.reading.is_read_only and names_a_file_of_secrets(use.command)
+    output = (masked_settings(result.output) if shows_secrets else result.output).encode()
     if output:
         journal.ledger.blobs.put_all({content_hash(output): output})
     return replace(

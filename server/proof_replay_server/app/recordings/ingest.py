@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import shlex
 import time
 from collections.abc import Container, Iterable
 from contextlib import suppress
@@ -194,8 +195,9 @@ class Ingester:
             last_known = call.tree_blob if run_id == call.run_id else self._ledger.blobs.put_value({})
             call = ShellCall(run_id, use.tool_use_id, use.label, use.tree_blob or last_known)
         argv = masked_words(ambient.argv)
+        label = call.command or shlex.join(argv)
         started = TestStarted(
-            spooled.id, call.command, argv, ambient.cwd, "", call.tree_blob, True, call.tool_use_id, agent_id
+            spooled.id, label, argv, ambient.cwd, "", call.tree_blob, True, call.tool_use_id, agent_id
         )
         with self.locks.holding(spooled.id):
             is_ours = call.run_id.startswith("run_") and self._ledger.events.has_run(call.run_id)

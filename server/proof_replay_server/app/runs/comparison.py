@@ -10,7 +10,7 @@ from proof_replay_server.app.state.files import WorkspaceFiles
 from proof_replay_server.app.state.ledger import Ledger
 from proof_replay_server.changes.code_of_tests import CodeReader
 from proof_replay_server.changes.file_kinds import Classifier
-from proof_replay_server.changes.file_names import CODE_FOLDERS
+from proof_replay_server.changes.file_names import CODE_FOLDERS, NAMED_LIKE_A_CONFIG
 from proof_replay_server.changes.reach import Reach
 from proof_replay_server.commands.package_scripts import package_of, scripts_in
 from proof_replay_server.model.challenge import PastChallenge
@@ -77,6 +77,16 @@ class Comparison:
             if len(paths) > MOST_OF_OTHERS and not all(self._is_same_code(path, run.tree[path]) for path in scripts):
                 found |= paths
         return frozenset(found)
+
+    @cached_property
+    def switched_bystanders(self) -> frozenset[str]:
+        """The scripts among those that no test run has loaded. Whether each is source or a test decides nothing.
+
+        A config is none of them, since a runner reads that before the recorder looks.
+        """
+        unloaded = self.switched_files.difference(*(run.loaded for run in self.test_runs))
+        scripts = filter(self.classifier.is_measured, unloaded)
+        return frozenset(path for path in scripts if not NAMED_LIKE_A_CONFIG.fullmatch(posixpath.basename(path)))
 
     def _is_same_code(self, path: str, digest: str | None) -> bool:
         return digest is not None and self.sources.is_same_code(path, self.now[path], digest)

@@ -67,10 +67,10 @@ class LiveIndex:
             self._refresh()
             yield self.graph
 
-    def wait_for_queries(self) -> None:
-        """For work that nobody waits for, and that would take half of a running query's time."""
+    def wait_until_idle(self) -> bool:
+        """For work on this thread that nobody waits for. False if files have changed, which come first."""
         with self._graph_lock:
-            pass
+            return not self._wake.is_set()
 
     def _work(self, on_change: Callable[[], None]) -> None:
         while self._wake.wait() and not self._stopping.wait(_SETTLE_SECONDS):

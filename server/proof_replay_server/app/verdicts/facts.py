@@ -38,7 +38,8 @@ def gather_facts(comparison: Comparison, session: SessionFacts = _NO_SESSION) ->
     versions = {entry for delta in trees for entry in delta.items()}
     written = {path for test_run in comparison.test_runs for path in (*test_run.created, *test_run.rewritten)}
     paths = written.union((path for path, _ in versions), *(past.tree for past in comparison.challenges))
-    kinds = {path: comparison.classifier.kind(path) for path in paths}
+    bystanders = comparison.switched_bystanders
+    kinds = {path: FileKind.SOURCE if path in bystanders else comparison.classifier.kind(path) for path in paths}
     sources.read_ahead(list(versions_of(comparison.changed(FileKind.SOURCE), run.baseline, comparison.now)))
     surfaces = {
         path: surface
@@ -68,7 +69,7 @@ def gather_facts(comparison: Comparison, session: SessionFacts = _NO_SESSION) ->
         ),
         reformatted=reformatted,
         others_changes=comparison.others_changes,
-        removed_scripts=frozenset(filter(comparison.is_removed_script, kinds)),
+        removed_scripts=frozenset(filter(comparison.is_removed_script, kinds.keys() - bystanders)),
         test_modules=frozenset(path for path, own in surfaces.items() if own.declares_tests),
         statements=statements,
         exports={path: own.exported_names for path, own in surfaces.items() if kinds[path] is FileKind.SOURCE},
