@@ -1,7 +1,11 @@
 import json
+import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from proof_replay_server.ledger.database import LedgerDatabase
 from support.stored_ledgers import FOLDER, read_whole
 
 
@@ -22,3 +26,15 @@ def test_a_ledger_of_a_released_version_opens_whole_and_takes_more(buggy, versio
     assert any(all(checks.values()) for checks in expected["checks"].values())
     buggy.start()
     assert buggy.events()[0].seq == len(expected["events"]) + 1
+
+
+@pytest.mark.unit
+def test_once_it_is_opened_a_ledger_of_0_5_0_has_a_migration_that_makes_that_version_refuse_it(tmp_path):
+    def migrations_in(path):
+        with closing(sqlite3.connect(path)) as ledger:
+            return {name for (name,) in ledger.execute("SELECT name FROM _sqlite_migrations")}
+
+    path = shutil.copyfile(FOLDER / "0.5.0/ledger.db", tmp_path / "ledger.db")
+    known = migrations_in(path)
+    LedgerDatabase(path).close()
+    assert migrations_in(path) > known

@@ -30,7 +30,7 @@ def newly_set_globals(
     before: CodeReader, now: CodeReader, commands: Iterable[Command], *, only_set_up: bool = False
 ) -> list[ChangedExpectation]:
     """`only_set_up` leaves out test files and their helpers."""
-    changed = [path for path, _ in new_versions(before.tree, now.tree)]
+    changed = dict(new_versions(before.tree, now.tree))
     if not changed:
         return []
     folders = {folder for path in changed for folder in folders_above(path)}
@@ -39,14 +39,18 @@ def newly_set_globals(
     for folder, words in set(commands):
         named = _files_named(now, posixpath.join(folder, "package.json"), _BY_FLAG.findall(" ".join(words)))
         set_up |= {path: path for path in named if path in changed}
-    old_tests = [path for path in changed if path in before.tree and now.is_test_file(path)]
+
+    def is_old_test(path: str) -> bool:
+        """It reads the file, and after a branch switch thousands have changed."""
+        return path in changed and path in before.tree and now.is_test_file(path)
+
     new_set_up = (path for path in set_up if path in changed or path not in old_set_up)
-    files = dict.fromkeys([*(() if only_set_up else old_tests), *new_set_up])
+    files = dict.fromkeys([*(() if only_set_up else filter(is_old_test, changed)), *new_set_up])
     # What has only moved from one set-up file to another is not new.
     known = [own for path in old_set_up for own in _settings(before, path)]
     found = []
     for path in files:
-        was_loaded = path in old_tests or set_up.get(path) == path
+        was_loaded = is_old_test(path) or set_up.get(path) == path
         earlier = [*known, *(_settings(before, path) if was_loaded else ())]
         for file, own in _reaching_old_tests(before, now, path):
             if not any(old.code == own.code for old in earlier):

@@ -101,8 +101,7 @@ class BlobStore:
         return msgspec.json.decode(content, type=kind)
 
     def stored(self, digest: str) -> Stored | None:
-        with self._database.transaction() as db:
-            row = db.execute("SELECT content, base FROM blobs WHERE hash = ?", [digest]).fetchone()
+        row = self._database.row("SELECT content, base FROM blobs WHERE hash = ?", digest)
         with suppress(zlib.error, TypeError):
             return Stored(zlib.decompress(row[0]), row[1]) if row else None
         raise self.damaged(digest, "was altered")
@@ -133,8 +132,7 @@ class BlobStore:
         return layers
 
     def base_of(self, digest: str) -> str | None:
-        with self._database.transaction() as db:
-            row = db.execute("SELECT base FROM blobs WHERE hash = ?", [digest]).fetchone()
+        row = self._database.row("SELECT base FROM blobs WHERE hash = ?", digest)
         return row[0] if row else None
 
     def reachable_from(self, roots: Iterable[str]) -> set[str]:

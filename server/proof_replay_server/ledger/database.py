@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlite_utils import Database
 
@@ -41,6 +42,11 @@ class LedgerDatabase:
     def transaction(self) -> Iterator[Database]:
         with self._lock, self._explained(), self._db.atomic():
             yield self._db
+
+    def row(self, query: str, *values: object) -> Any:
+        """The first, or None. One statement needs no transaction, which would cost more than the reading."""
+        with self._lock, self._explained():
+            return self._db.conn.execute(query, values).fetchone()
 
     @contextmanager
     def writing(self) -> Iterator[Database]:

@@ -67,7 +67,7 @@ class Observations:
         tree = apply_delta(baseline, run.tree)
         has_gaps = run.unfinished or run.blind_spots or run.unmapped or run.stale_builds or run.cache_warning
         if run.uncounted is not None and not (has_gaps or run.is_challenge):
-            self._counted.update(tree)
+            self._counted.update(tree.items())
         self._uncounted.update((path, tree.get(path, "")) for path in run.uncounted or ())
         for execution in self._blobs.get_value(stored.executions_blob, list[Execution]):
             files = {file: tree.get(file) for file in execution.test_files if file}
