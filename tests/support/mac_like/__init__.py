@@ -20,7 +20,8 @@ def pytest_configure():
 
 def folder_name(name):
     """Tests that name a folder themselves may rely on that name."""
-    return unicodedata.normalize("NFD", "Projét") if IS_ON and name == "project" else name
+    top, slash, rest = name.partition("/")
+    return unicodedata.normalize("NFD", "Projét") + slash + rest if IS_ON and top == "project" else name
 
 
 def link_to(folder):
