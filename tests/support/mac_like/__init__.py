@@ -8,6 +8,8 @@ import os
 import unicodedata
 from pathlib import Path
 
+from proof_replay.platforms import start_grpc_without_fork_handlers
+
 IS_ON = bool(os.environ.get("PROOF_REPLAY_TESTS_MAC_LIKE"))
 # For PYTHONPATH.
 FOLDER = str(Path(__file__).parent)
@@ -16,6 +18,8 @@ FOLDER = str(Path(__file__).parent)
 def pytest_configure():
     if IS_ON:
         os.environ["PYTHONPATH"] = FOLDER
+        # The Python API does this on a Mac, and the tests call it from this process.
+        start_grpc_without_fork_handlers()
 
 
 def folder_name(name):

@@ -5,6 +5,7 @@ import atexit
 import shlex
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
@@ -38,7 +39,8 @@ class ProofServer(LanguageServer):
         return str(path.relative_to(self.project.root)) if path.is_relative_to(self.project.root) else ""
 
     def placed(self, uri: str) -> Placed:
-        path, document = self.path_of(uri), self.workspace.text_documents.get(uri)
+        # pygls keeps each document under its URI with the escapes decoded.
+        path, document = self.path_of(uri), self.workspace.text_documents.get(unquote(uri))
         files = self.finding.files if isinstance(self.finding, Marks) else []
         with suppress(OSError):
             for file in (file for file in files if file.path == path):
@@ -66,7 +68,7 @@ class ProofServer(LanguageServer):
 
     def publish(self) -> None:
         # An editor may have opened a file through a symbolic link, and expects diagnostics under that URI.
-        open_as = {self.path_of(uri): uri for uri in self.workspace.text_documents}
+        open_as = {self.path_of(own.uri): own.uri for own in self.workspace.text_documents.values()}
         paths = [file.path for file in self.finding.files] if isinstance(self.finding, Marks) else []
         uris = [open_as.get(path) or (self.project.root / path).as_uri() for path in paths]
         wanted = {uri: found for uri in uris if (found := diagnostics(self.placed(uri)))}
