@@ -101,7 +101,12 @@ def test_code_that_ran_beside_the_runner_is_not_measured(started):
 
 
 @pytest.mark.parametrize(
-    ("through", "program"), [("npm", "bun"), ("sh", "cypress"), *wide(("npm", "cypress"), ("sh", "bun"))]
+    ("through", "program"),
+    [
+        ("npm", "bun"),
+        ("sh", "cypress"),
+        *wide(("npm", "cypress"), ("sh", "firefox-esr"), ("sh", "bun"), ("sh", "msedge")),
+    ],
 )
 def test_code_that_may_have_run_in_another_runtime_is_not_measured(started, program, through, tmp_path):
     # The recorder never sees inside these programs, so only the name matters.

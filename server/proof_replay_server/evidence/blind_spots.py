@@ -8,7 +8,10 @@ from proof_replay_server.evidence import records
 from proof_replay_server.evidence.grouping import Group
 
 _OTHER_RUNTIME = re.compile(
-    r"^(bunx?|deno|electron|cypress|workerd|firefox|geckodriver|pw_run\.sh)$|chrom(?!atic)|headless.shell",
+    r"^(bunx?|deno|electron|cypress|workerd|hermes|qjs|phantomjs|minibrowser|pw_run\.sh)$"
+    r"|^(gecko|safari|msedge|webkitweb)driver"
+    # A browser's name may end in its channel, as in `firefox-esr`.
+    r"|^(firefox|librewolf|msedge|microsoft.edge|brave|opera|vivaldi)\b|chrom(?!atic)|headless.shell",
     re.IGNORECASE,
 )
 _PROGRAM = re.compile(r"(?:^|[;&|(\n])\s*(?:(?:\w+=\S*|env|exec|time|npx)\s+)*[\"']?([^\s;&|()\"']+)")
