@@ -6,7 +6,7 @@ import pytest
 import pytest_lsp
 from lsprotocol import types as lsp
 
-from support import fees
+from support import components, fees
 from support.agent import Agent
 from support.project import PROOF_REPLAY
 
@@ -116,3 +116,15 @@ async def test_it_follows_a_fix_from_no_run_to_a_survivor(editor):
     await editor.state_becomes("blocked")
     agent.edit(fees.SOURCE, "days * 3", "days * 2")
     await editor.state_becomes("idle")
+
+
+@pytest.mark.wide
+async def test_it_marks_the_branch_of_a_template_that_was_not_rendered(editor):
+    project, stack = editor.project, components.VUE_IN_JSDOM
+    (project.root / fees.TESTS).unlink()
+    stack.install(project).write(stack.tests('test("shows", () => show(Fee, { days: 3 }));')).start()
+    project.edit(stack.path, "</p>\n", '</p>\n    <b v-if="days > 10">Overdue</b>\n')
+    project.test("npm", "test")
+    editor.open(stack.path)
+    await editor.until(lambda: editor.marks(stack.path) == [("not_executed", "12:4-12:35")])
+    assert (0, "Not run: 1 of 2 changed statements") in await editor.lenses(stack.path)
