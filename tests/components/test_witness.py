@@ -73,8 +73,7 @@ def test_so_they_do_by_probes_in_the_source(project, stack):
         project.test("npm", "test", env={"PROOF_REPLAY_PROBES": "0"})
         project.challenge("--measure", expect=2)
 
-    unmeasured = states_beside_a_witness(project, stack, measure)
-    assert [own for own in unmeasured if "no expression that could hold a probe" not in own["reason"]] == []
+    assert states_beside_a_witness(project, stack, measure) == []
 
 
 @pytest.mark.parametrize("stack", [c.VUE_IN_JSDOM, c.SVELTE_IN_JSDOM], ids=lambda stack: stack.id)

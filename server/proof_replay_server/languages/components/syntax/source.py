@@ -15,6 +15,7 @@ from proof_replay_server.languages.components.syntax.template import (
     Expression,
     Item,
     Name,
+    Opening,
     Region,
     Timing,
     Word,
@@ -62,6 +63,7 @@ class ComponentSource(Source):
         # Scripts and templates in a language that is not read, such as Pug.
         self.foreign_blocks: list[Word] = []
         self.names: list[Name] = []
+        self.openings: dict[Word, Opening] = {}
         self._left_out: list[Span] = []
         self.markup_error_at: int | None = None
         self.grammar = "javascript"
@@ -131,6 +133,7 @@ class ComponentSource(Source):
         builder = VueTemplate(reader.content) if self.is_vue else SvelteTemplate(reader.content)
         self.template = Region(builder.start_of(markup, 0), builder.items(markup))
         self.names = [name for name in builder.names if _VARIABLE.fullmatch(name.variable)]
+        self.openings = builder.openings
         self._left_out = builder.left_out if isinstance(builder, SvelteTemplate) else []
 
     def _add_block(self, block: Element, reader: MarkupReader) -> None:

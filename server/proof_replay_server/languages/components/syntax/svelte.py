@@ -9,6 +9,7 @@ from proof_replay_server.languages.components.syntax.template import (
     Construct,
     Item,
     Name,
+    Opening,
     Region,
     TemplateBuilder,
     Timing,
@@ -19,6 +20,7 @@ from proof_replay_server.model.changes import Span
 _KEYWORD = re.compile(rb"(else\s+if|\w*)\s*")
 _SPECIAL_TAG = re.compile(rb"\s*(@\w+|\.\.\.|(?:let|const)\b)")
 _COMPONENT = re.compile(rb"[A-Z].*|[\w$]+\..*|svelte:(?:component|self)")
+_TAKES_NO_ATTRIBUTE = re.compile(rb"title|svelte:.*")
 _CALLS_A_FUNCTION = re.compile(rb"(?:use|in|out|transition|animate):([\w$.]+)")
 _LISTENS = re.compile(rb"on:.*|on[a-z]+")
 _OPTIONAL_CALL = re.compile(rb"\?\.(?=\s*\([_ ]*\)\s*$)")
@@ -42,6 +44,8 @@ class SvelteTemplate(TemplateBuilder):
                 found += self._tag(node.span, Timing.WITH_REGION, b"{")
             else:
                 found += self.text_among(nodes, index, parent)
+                if isinstance(node, Text) and (word := self.first_word(node)):
+                    self.openings[word] = Opening(word.at, "{@}", "''")
         return found
 
     def _tag(self, span: Span, timing: Timing, label: bytes) -> list[Item]:
@@ -121,7 +125,14 @@ class SvelteTemplate(TemplateBuilder):
 
     def _element(self, element: Element) -> list[Item]:
         is_component = bool(_COMPONENT.fullmatch(element.name))
-        found: list[Item] = [Word(b"<" + element.name, element.start)]
+        tag = Word(b"<" + element.name, element.start)
+        if is_component or element.name == b"slot":
+            # A prop may never be read. A block cannot stand before the content of a named slot.
+            if not element.attribute(b"slot"):
+                self.openings[tag] = Opening(tag.at, "{#if @}{/if}", "false")
+        elif not _TAKES_NO_ATTRIBUTE.fullmatch(element.name):
+            self.openings[tag] = Opening(tag.at + len(tag.text), " data-proof-replay={@}", "null")
+        found: list[Item] = [tag]
         for attribute in element.attributes:
             found += self._attribute(attribute, is_passed_on=is_component or element.name == b"slot")
         if is_component:

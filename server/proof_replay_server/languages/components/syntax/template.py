@@ -89,12 +89,24 @@ class Name(NamedTuple):
     is_rendered: bool
 
 
+class Opening(NamedTuple):
+    """A place in static markup for an expression that changes nothing on the page."""
+
+    at: int
+    # `@` stands for the expression.
+    markup: str
+    # What the expression must give.
+    value: str
+
+
 class TemplateBuilder:
     """What the dialects share."""
 
     def __init__(self, content: bytes) -> None:
         self.content = content
         self.names: list[Name] = []
+        # Each is evaluated when its word is rendered.
+        self.openings: dict[Word, Opening] = {}
 
     def text(self, span: Span) -> bytes:
         return self.content[span[0] : span[1]]
@@ -131,6 +143,10 @@ class TemplateBuilder:
         before = [Word(b" ", text.span[0])] if follows and whole[:1].isspace() else []
         after = [Word(b" ", text.span[0] + len(whole.rstrip()))] if precedes and whole[-1:].isspace() else []
         return [*before, *words, *after]
+
+    def first_word(self, text: Text) -> Word | None:
+        found = _WORD.search(self.content, *text.span)
+        return found and Word(found[0], found.start())
 
     def is_blank(self, node: Markup) -> bool:
         return isinstance(node, Comment) or (isinstance(node, Text) and self.text(node.span).isspace())

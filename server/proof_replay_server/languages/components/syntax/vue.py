@@ -8,6 +8,7 @@ from proof_replay_server.languages.components.syntax.template import (
     Construct,
     Item,
     Name,
+    Opening,
     Region,
     TemplateBuilder,
     Timing,
@@ -46,6 +47,9 @@ class VueTemplate(TemplateBuilder):
                 found.append(self.expression(node.span, label=b"{{"))
             else:
                 found += self.text_among(nodes, index, parent)
+                if isinstance(node, Text) and (word := self.first_word(node)):
+                    # Vue would drop the space before the word, if it were parted from it.
+                    self.openings[word] = Opening(node.span[0], "{{@}}", "''")
         return found
 
     def _add_branch(
@@ -78,7 +82,10 @@ class VueTemplate(TemplateBuilder):
         if element.name == b"template" and slot:
             return [self._slot(slot, element, element.children)]
         attributes = [item for attribute in element.attributes for item in self._attribute(attribute)]
-        return [Word(b"<" + element.name, element.start), *attributes, *self._content(element), _end_of(element)]
+        tag = Word(b"<" + element.name, element.start)
+        if element.name != b"template" and not _is_wrapper(element):
+            self.openings[tag] = Opening(tag.at + len(tag.text), ' v-bind="@"', "{}")
+        return [tag, *attributes, *self._content(element), _end_of(element)]
 
     def _content(self, element: Element) -> list[Item]:
         children = element.children
@@ -86,7 +93,7 @@ class VueTemplate(TemplateBuilder):
         if element.name == b"slot":
             fallback = Region(self.start_of(children, element.start), self.items(children))
             return [Construct("fallback", None, [fallback])] if has_content else []
-        if element.name in NATIVE_TAGS or element.name.replace(b"-", b"").lower() in _WRAPPERS:
+        if element.name in NATIVE_TAGS or _is_wrapper(element):
             return self.words(element.raw) if element.raw else self.items(children, element.name)
         start = element.start + 1
         self.names.append(Name((start, start + len(element.name)), _capitalised(element.name), is_rendered=True))
@@ -132,6 +139,10 @@ class VueTemplate(TemplateBuilder):
         for attribute in node.attributes:
             found += [Word(attribute.name, attribute.start), *(self.words(attribute.value) if attribute.value else [])]
         return [*found, *(item for child in node.children for item in self._verbatim(child)), _end_of(node)]
+
+
+def _is_wrapper(element: Element) -> bool:
+    return element.name.replace(b"-", b"").lower() in _WRAPPERS
 
 
 def _end_of(element: Element) -> Word:

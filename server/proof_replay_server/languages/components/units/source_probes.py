@@ -1,10 +1,10 @@
-"""Writes probes into a component. Its markup stays as it is: those of the template go into its expressions."""
+"""Writes probes into a component. Those of the template go into its expressions, and leave the page as it is."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from proof_replay_server.languages.components.syntax.source import ComponentSource
-from proof_replay_server.languages.components.syntax.template import Construct, Expression, Region, Timing
+from proof_replay_server.languages.components.syntax.template import Construct, Expression, Region, Timing, Word
 from proof_replay_server.languages.components.units.detection import Detections
 from proof_replay_server.languages.javascript.units.source_probes import UNCHECKED, Site, SourceProbes, sites_in
 from proof_replay_server.model.challenge import ProbedSource
@@ -95,6 +95,7 @@ class _RegionProbes:
     def __init__(self, source: ComponentSource, probes: SourceProbes, marks: set[int]) -> None:
         self._source, self._probes, self._marks = source, probes, marks
         self._detections = Detections(source)
+        self._reporter = (_VUE_SCOPE if source.is_vue else "") + probes.name
         self._wrappers: dict[Expression, list[tuple[str, list[int]]]] = {}
 
     def take(self, region: Region | None) -> int:
@@ -111,11 +112,18 @@ class _RegionProbes:
                 self._wrap(part.head, part.key, [self.take(region) for region in [*part.regions, None][:2]])
             elif isinstance(part, Region) and (expression := self._first_expression(part)):
                 self._wrap(expression, "shown", [self.take(part)])
-        reporter = (_VUE_SCOPE if self._source.is_vue else "") + self._probes.name
+            elif isinstance(part, Region):
+                self._add_to_static_markup(part)
         for expression, wrappers in self._wrappers.items():
-            opening = "".join(f"{reporter}.{helper}((" for helper, _ in reversed(wrappers))
+            opening = "".join(f"{self._reporter}.{helper}((" for helper, _ in reversed(wrappers))
             closing = "".join(f"),{','.join(map(str, marks))})" for _, marks in wrappers)
             self._probes.add_around(expression.span, opening, closing)
+
+    def _add_to_static_markup(self, region: Region) -> None:
+        openings = (self._source.openings.get(item) for item in region.items if isinstance(item, Word))
+        if (opening := next(filter(None, openings), None)) and (mark := self.take(region)):
+            probe = f"{self._reporter}.shown({opening.value},{mark})"
+            self._probes.add_last(opening.at, opening.markup.replace("@", probe))
 
     def _wrap(self, expression: Expression, helper: str, marks: list[int]) -> None:
         if any(marks):

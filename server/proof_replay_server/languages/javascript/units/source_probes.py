@@ -20,6 +20,8 @@ from proof_replay_server.model.evidence import MODULE_LOADED
 UNCHECKED = "// @ts-nocheck\n"
 # Svelte's compiler knows these only where they stand alone.
 _RUNES = (b"$state", b"$derived", b"$bindable")
+# So the probe goes into their argument. That of `$derived` is evaluated only when something reads it.
+_RUNES_WITH_A_VALUE = ("$state", "$state.raw", "$derived", "$bindable")
 _CASES = ("switch_case", "switch_default")
 _LISTS = ("program", "statement_block", *_CASES)
 _BODIES = ("body", "consequence")
@@ -158,8 +160,7 @@ def sites_in(root: Node) -> Iterator[Site]:
         elif node.type.endswith("_statement"):
             yield from _of_statements(filter(None, map(field, _BODIES)))
         value = field("body") if node.type == "arrow_function" else field("value") if node.type in _FIELDS else None
-        # Svelte evaluates this only when something reads it.
-        if node.type == "call_expression" and text_of(field("function")) == "$derived":
+        if node.type == "call_expression" and text_of(field("function")) in _RUNES_WITH_A_VALUE:
             value = next(iter(children_of(field("arguments"))), None)
         for part in (*(own.node for own in conditional_parts(node)), *filter(None, [value])):
             if part.type != "statement_block" and not (part.text or b"").startswith(_RUNES):
