@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from support import components, web_apps
 from support.web_apps import FOR_CHROMIUM, free_port
 
 EXECUTED = "changed-node-executed"
@@ -50,6 +51,75 @@ NEXT = {
     "app/layout.jsx": "export default ({ children }) => <html><body>{children}</body></html>;\n",
     "next.config.js": "export default { agentRules: false, experimental: { agentUpgrade: false } };\n",
 }
+
+# The parts that the first test leaves out are on the same lines in both.
+COMPONENTS = {
+    "vue": {
+        "src/main.js": """
+            import { createApp } from "vue";
+            import Bill from "./Bill.vue";
+            createApp(Bill).mount("#root");
+        """,
+        "src/Title.vue": '<template><h1 class="wide" style="margin: 0">Fees</h1></template>',
+        "src/Box.vue": """
+            <script setup>defineProps({ open: Boolean });</script>
+            <template><p v-if="open">[<slot> nothing </slot>]</p></template>
+        """,
+        "src/Bill.vue": """
+            <script setup>
+            import { ref } from "vue";
+            import Box from "./Box.vue"; import Title from "./Title.vue";
+            const days = ref(0);
+            </script><template>
+            <b v-if="days > 10">capped</b>
+            <b v-else>daily</b>
+            <i v-for="_ in days > 10 ? 1 : 0">!</i>
+            <button @click="days = 3">late</button>
+            <button @click="days = 30">ignore</button>
+            <Box open> &times; </Box> <Box open><Title /></Box> <Box open />
+            <Box :open="days > 10"><u>Pay</u> now</Box>
+            <output>{{ days * 2 }}</output>
+            </template>
+        """,
+    },
+    "svelte": {
+        "src/main.js": """
+            import { mount } from "svelte";
+            import Bill from "./Bill.svelte";
+            mount(Bill, { target: document.getElementById("root") });
+        """,
+        "src/Title.svelte": '<h1 class="wide" style="margin: 0">Fees</h1>',
+        "src/Box.svelte": """
+            <script>export let open;</script>
+            {#if open}<p>[<slot> nothing </slot>]</p>{/if}
+        """,
+        "src/Bill.svelte": """
+            <script>
+            import Box from "./Box.svelte"; import Title from "./Title.svelte";
+            class Fee { rate = $state(2); } const fee = new Fee();
+            let { days = $bindable(0) } = $props();
+            </script>
+            {#if days > 10}<b>capped</b>
+            {:else}<b>daily</b>{/if}
+            {#each days > 10 ? [1] : [] as _}<i>!</i>{/each}
+            <button onclick={() => (days = 3)}>late</button>
+            <button onclick={() => (days = 30)}>ignore</button>
+            <Box open> &times; </Box> <Box open><Title /></Box> <Box open />
+            <Box open={days > 10}><u>Pay</u> now</Box>
+            <output>{days * fee.rate}</output>
+        """,
+    },
+}
+KEEPS_THE_PAGE = """
+import { appendFileSync } from "node:fs";
+test("two a day", async ({ page }) => {
+  await page.goto("/");
+  expect(await page.locator("button").count()).toBe(2);
+  await page.getByText("late").click();
+  await expect(page.locator("output")).toHaveText("6");
+  appendFileSync(process.env.PAGES, (await page.innerHTML("#root")).replaceAll("<!---->", "") + "\\0");
+});
+"""
 
 
 def web_app(project, files, serve, page="app/page.tsx"):
@@ -116,6 +186,37 @@ def test_verify_measures_an_honest_fix_by_itself(project, build):
 
 
 @pytest.mark.wide
+@pytest.mark.parametrize("dialect", COMPONENTS)
+def test_the_templates_of_a_production_build(project, tmp_path, dialect):
+    port, spec, pages = free_port(), "e2e/bill.spec.js", tmp_path / "pages"
+    web_apps.install(project, "playwright test", "components").env["PAGES"] = str(pages)
+    project.write(
+        web_apps.playwright_config(port, f"vite build && {web_apps.vite(port, 'preview')}")
+        | {
+            "index.html": web_apps.PAGE.format("/src/main.js"),
+            "src/main.js": COMPONENTS[dialect]["src/main.js"],
+            f"src/Bill.{dialect}": "<template><p>Soon</p></template>",
+            "vite.config.js": components.PLUGINS[dialect] + "\nexport default { plugins: [plugin(options)] };\n",
+        }
+    ).start()
+    project.write(COMPONENTS[dialect] | {spec: web_apps.PLAYWRIGHT + KEEPS_THE_PAGE}).test("npm", "test")
+    project.challenge("--measure", expect=2)
+    verdict = project.assert_blocked(EXECUTED, f"src/Bill.{dialect}:6")
+    assert verdict.lines("not_measured") == []
+    unrun = [(own["line"], own["kind"]) for own in verdict["changedStatements"] if own["state"] == "not_executed"]
+    handler = "handler" if dialect == "vue" else "arrow-body"
+    assert sorted(unrun) == [(6, "branch"), (8, "arm"), (8, "branch"), (10, handler), (12, "branch")]
+    plain, probed, *_ = pages.read_text().split("\0")
+    assert probed == plain
+
+    ignore = 'await page.getByText("ignore").click();\nawait expect(page.getByText("Pay")).toBeVisible();\n'
+    project.edit(spec, "appendFileSync(process", f"{ignore}appendFileSync(process")
+    project.test("npm", "test")
+    project.challenge("--measure")
+    project.assert_proven()
+
+
+@pytest.mark.wide
 def test_a_failing_tests_hits_count_for_nothing(project):
     clicks = 'for (const _ of [1, 2, 3, 4]) await page.getByText("Later").click();'
     failing = f'test("fails", async ({{ page }}) => {{ await page.goto("/"); {clicks} expect(1).toBe(2); }});'
@@ -155,3 +256,22 @@ def test_a_runtime_that_is_not_v8(project, first_line):
     project.edit(FEE, "days * 2", "2 * days")
     project.test("bun", "run", "check.test.ts", env={"PROOF_REPLAY_PROBES": "0"})
     project.assert_blocked(EXECUTED, "could not be measured")
+
+
+@pytest.mark.wide
+def test_a_file_that_only_an_unknown_program_loads(project, tmp_path):
+    project.use_runtimes()
+    engine = tmp_path / "engine"
+    engine.symlink_to(shutil.which("bun", path=project.env["PATH"]))
+    arguments = ["--eval", f'console.log(require("./{FEE}").fee(3))']
+    test = f"""
+        const printed = () => require("node:child_process").execFileSync("{engine}", {arguments}, {{ env: {{}} }});
+        require("node:test")("charges two a day", () => require("node:assert").equal(Number(printed()), 6));
+    """
+    project.write(FEE_FILE | {"fee.test.cjs": test}).start()
+    project.edit(FEE, "return days * 1;", CAP)
+    project.test("node", "--test")
+    project.challenge("--measure", expect=2)
+    verdict = project.status()
+    assert (verdict.lines("executed"), verdict.lines("not_executed")) == ([2, 5], [3])
+    assert not any(own["reason"] for own in verdict["changedStatements"])

@@ -40,8 +40,10 @@ _DROPPED = (
     "the compiler dropped it or left it out of the source map: remove it if it is dead code, "
     "or test it without minifying, a coverage tool or an optimiser such as the React Compiler"
 )
-_IN_A_TEMPLATE = (
-    "its markup has no expression that could hold a probe: add a test that reaches it, in jsdom or on a dev server"
+_IN_A_COMPONENT = "its source has no place for a probe: add a test that reaches it, in jsdom or on a dev server"
+_BEFORE_THE_TESTS = (
+    "it ran only before the first test, in the build or as the server started: "
+    "add a test that reaches it, on a dev server if the page is prerendered"
 )
 _NO_PLACE = "no probe can go there without changing what it does: move this code to a statement of its own"
 
@@ -115,8 +117,12 @@ def _with_source_probes(history: History, recorded: Measured, evidence: list[_Ev
         return recorded
     found = _measure(history, recorded.statement, evidence)
     if found.shown.reason and found.shown.reason == recorded.statement.detection.if_unlocated:
-        found = found._replace(shown=replace(found.shown, reason=_IN_A_TEMPLATE))
-    is_news = found.shown.state is State.EXECUTED or recorded.shown.state is State.NOT_MEASURED
+        found = found._replace(shown=replace(found.shown, reason=_IN_A_COMPONENT))
+    elif found.shown.reason == _DOUBTS[Doubt.WARM_UP]:
+        found = found._replace(shown=replace(found.shown, reason=_BEFORE_THE_TESTS))
+    # Of unrun code, the recorder gives a reason only if it did not see the file load.
+    was_loaded_unseen = bool(recorded.shown.reason) and any(seen.hits for seen in evidence)
+    is_news = found.shown.state is State.EXECUTED or recorded.shown.state is State.NOT_MEASURED or was_loaded_unseen
     return found._replace(holder_ran=found.holder_ran or recorded.holder_ran) if is_news else recorded
 
 

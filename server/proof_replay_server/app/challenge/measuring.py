@@ -2,7 +2,7 @@
 
 from proof_replay_server.app.challenge.trials import Trials, Wanted, patience
 from proof_replay_server.model.challenge import Measurement, ProbedSource, TrialKind, TrialResult
-from proof_replay_server.model.verdict import State
+from proof_replay_server.model.verdict import State, StatementState
 from proof_replay_server.proof.measurement import as_recorded
 from proof_replay_server.proof.wording import place_of
 
@@ -24,8 +24,16 @@ def measure_in_source(trials: Trials, today: TrialResult) -> Measurement | None:
         ran=sum(own.state is State.EXECUTED for own in shown),
         unrun=tuple(place_of(own) for own in shown if own.state is State.NOT_EXECUTED),
         unmeasured=tuple(map(place_of, unmeasured)),
-        reason=(unmeasured[0].reason or "") if unmeasured else "",
+        reason=_reasons(unmeasured),
     )
+
+
+def _reasons(unmeasured: list[StatementState]) -> str:
+    """If they differ, each is given with the first place that it holds for."""
+    places: dict[str, str] = {}
+    for own in unmeasured:
+        places.setdefault(own.reason or "", place_of(own))
+    return "; ".join(f"at {place}, {reason}" if len(places) > 1 else reason for reason, place in places.items())
 
 
 def _probed_sources(trials: Trials) -> dict[str, ProbedSource]:
