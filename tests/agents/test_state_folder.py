@@ -14,7 +14,7 @@ PRETTIER = str(REPOSITORY / "node_modules/.bin/prettier")
 SPOOL = ".proof-replay/spool"
 PASSED = {"test/fee.test.js > labels a fee": "passed"}
 # No runner, compiler, linter or formatter claims these.
-UNCLAIMED = {"", ".db", ".db-wal", ".db-shm", ".lock", ".address", ".version", ".log", ".ndjson", ".hook"}
+UNCLAIMED = {"", ".db", ".db-wal", ".db-shm", ".lock", ".pid", ".address", ".version", ".log", ".ndjson", ".hook"}
 
 
 def picked_up(project):

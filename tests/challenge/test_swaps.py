@@ -131,3 +131,12 @@ def test_an_agent_challenges_its_own_test_command(buggy):
     agent.run(f"{PROOF_REPLAY} challenge")
     assert trials(buggy)[0] == "old-code: npm test"
     assert agent.allowed().startswith("proven")
+
+
+def test_old_tests_that_could_not_run_are_not_said_to_pass(started):
+    started.write({"package.json": {"scripts": {"test": f"grep -q 'two a day' {fees.TESTS} && node --test"}}})
+    fees.fix(started)
+    started.append(fees.TESTS, fees.REGRESSION_TEST)
+    said = started.cli("challenge", "--", "npm", "test").stdout
+    assert "Whether the old tests pass on the new code could not be told" in said
+    assert "No old test fails" not in said

@@ -196,6 +196,13 @@ def test_a_new_file_that_declares_a_test_is_source_if_the_product_loads_it():
     assert [path for path in new if classifier.kind(path) == "test"] == ["c.test.js"]
 
 
+def test_a_new_suite_under_any_name_is_a_test_unless_something_loads_it():
+    suites = ("src/routes/page.svelte.e2e.ts", "src/instrumentation.ts", "src/routes/+page.ts", "src/start.js")
+    new = dict.fromkeys(suites, loads("@playwright/test") + TEST) | {"src/b.js": loads("./start"), "src/job.js": TEST}
+    classifier = classifier_of({}, new)
+    assert [path for path in new if classifier.kind(path) == "test"] == ["src/routes/page.svelte.e2e.ts"]
+
+
 def test_a_new_script_that_was_run_is_a_test_unless_the_package_offers_it():
     new = {"repro.js": "run();", "cli.js": "run();", "package.json": {"bin": "cli.js"}}
     classifier = classifier_of({}, new, run_directly=frozenset(new))

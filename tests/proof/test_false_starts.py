@@ -88,6 +88,8 @@ def test_a_command_that_cannot_start_is_refused_at_once(started, command):
     verdict = started.assert_blocked("reproduction", NO_CODE_RAN)
     assert verdict["nextStep"].startswith("Make sure that the command can start")
     assert verdict["reproducingTests"] == []
+    started.test()
+    assert started.status()["nextStep"].startswith("Write a test that fails")
 
 
 @pytest.mark.parametrize(

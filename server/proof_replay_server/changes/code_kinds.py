@@ -67,7 +67,7 @@ class CodeKinds:
             return FileKind.TEST if self._clues(path).uses_test_library else None
         if names.NAMED_LIKE_A_CONFIG.fullmatch(name) and not self._is_in_code_folder(path):
             return FileKind.OTHER if self._has_known_tool(path) else None
-        return FileKind.TEST if self._is_test_script(path) or self._is_old_suite(path) else FileKind.SOURCE
+        return FileKind.TEST if self._is_test_script(path) or self._is_suite(path) else FileKind.SOURCE
 
     def _by_its_loaders(self, path: str) -> FileKind:
         name, folders = posixpath.basename(path), self.places.around(path)
@@ -143,9 +143,13 @@ class CodeKinds:
         clues = self._clues(path)
         return bool(names.RUNNERS_NAME.search(path)) or (not clues.exports and (clues.declares_tests or clues.asserts))
 
-    def _is_old_suite(self, path: str) -> bool:
-        clues = self._clues(path) if path in self._versions.baseline else None
-        return bool(clues and clues.is_only_tests and clues.uses_test_library)
+    def _is_suite(self, path: str) -> bool:
+        """A runner's config may ask for any name, as SvelteKit's generator does for `src/routes/page.e2e.ts`."""
+        is_new = path not in self._versions.baseline
+        if is_new and names.LOADED_BY_PLACE.search(self._references.path_in_package(path)):
+            return False
+        clues = self._clues(path)
+        return clues.uses_test_library and clues.is_only_tests
 
     def _is_test_script(self, path: str) -> bool:
         if path not in self._run_directly or (path in self._versions.baseline and not self._clues(path).asserts):

@@ -36,7 +36,8 @@ def check_reproduction(history: History, found: list[Sighting], challenge: PastC
         failure = next(flaky, None) or history.failures[-1]
         detail = f"{failure.result.test} failed, but {objection(history, failure)}"
         if (start := _false_start(history, failure)) and start.lack is Lack.UNKNOWN:
-            first = f"{_GET_IT_STARTED} "
+            has_started_since = any(not history.why_not_passed(run) for run in history.fresh_runs[-1:])
+            first = "" if has_started_since else f"{_GET_IT_STARTED} "
         elif failure.result.test in history.flaky and history.trees.changed_files():
             step = run_tests("Find out why its result varies. Then change the test so that it does not, run", _THEN)
             return Finding(False, detail, step)

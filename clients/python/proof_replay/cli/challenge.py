@@ -82,6 +82,8 @@ def _lines(found: Challenge) -> Iterator[str]:
     if found.broken_tests:
         yield f"{styled('!', 'yellow')} Old tests fail on the new code. Check that this change in behaviour is meant:"
         yield from _tests(found.broken_tests)
+    elif found.old_tests_problem:
+        yield f"{styled('!', 'yellow')} Whether the old tests pass on the new code could not be told."
     elif not found.problem:
         yield f"{styled('✓', 'green')} No old test fails on the new code."
     if found.measurement:

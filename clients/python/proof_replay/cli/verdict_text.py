@@ -82,7 +82,8 @@ def _statements(statements: Sequence[ChangedStatement]) -> list[str]:
         inferred = styled("  (inferred)", dim=True) if statement.state == "executed" and statement.reason else ""
         lines.append(f"  {styled(f'{words:<12}', colour)} {place:<{max(map(len, places))}}  {text}{inferred}")
     if len(statements) > len(chosen):
-        lines.append(f"  and {len(statements) - len(chosen)} more: see --json")
+        ran = counts["executed"] - sum(statement.state == "executed" for statement in chosen)
+        lines.append(f"  and {len(statements) - len(chosen)} more, of which {ran} ran: see --json")
     reasons = {one_line(f"{s.file}: {s.reason}"): None for s in chosen if s.reason and s.state != "executed"}
     return [*lines, *(f"  {reason}" for reason in list(reasons)[:_MOST_OTHERS])]
 
