@@ -4,13 +4,17 @@ import asyncio
 import json
 import statistics
 import time
+from contextlib import closing
 
 from lsprotocol import types as lsp
+from msgspec.structs import replace
 from pygls.lsp.client import LanguageClient
 
 from benchmarks.suites import module_text
 from benchmarks.timing import SCALE, report, scratch_project
 from proof_replay.connection import call
+from proof_replay_server.ledger.database import LedgerDatabase
+from proof_replay_server.ledger.events import EventLog
 from proof_replay_stubs.hooks_pb2 import HandleRequest
 from proof_replay_stubs.hooks_pb2_grpc import HooksStub
 from support import fees
@@ -19,6 +23,7 @@ from support.browser import SHOP, chromium, served
 from support.project import PROOF_REPLAY
 
 ROUNDS = 7
+MOST_PLAYED = 10_000
 # Resolves to the time, in the page's clock, of the first frame after a text is there.
 SHOWN = """([selector, text]) => new Promise((done) => {
     const look = () => [...document.querySelectorAll(selector)].some((own) => own.textContent.includes(text))
@@ -39,6 +44,21 @@ class QuickAgent(Agent):
         return json.loads(call(self.project.root, lambda channel: HooksStub(channel).Handle(request)).output or "{}")
 
 
+def repeat_reads(project, events):
+    """Copies the reads in the ledger until there are that many events. Playing them all would take half an hour."""
+    project.workspace.stop_daemon()
+    with closing(LedgerDatabase(project.root / ".proof-replay/ledger.db")) as database:
+        log = EventLog(database)
+        reads = [event for event in log.all_facts() if event.type.startswith(("tool.", "node."))]
+        while (number := log.last_seq()) < events:
+            copies = (
+                replace(own, id=f"{own.id}_{number}", data_json=own.data_json.replace("toolu_", f"toolu_{number}"))
+                for own in reads
+            )
+            log.append(*copies)
+    project.workspace.scan()
+
+
 def large_session(project, files=10_000 * SCALE, events=10_000 * SCALE):
     paths = [f"packages/p{n % 12}/src/area{n % 40}/module{n}.js" for n in range(files)]
     project.write({path: module_text(n) + "module.exports = { run };" for n, path in enumerate(paths)})
@@ -49,8 +69,10 @@ def large_session(project, files=10_000 * SCALE, events=10_000 * SCALE):
     project.workspace.scan()
     agent = QuickAgent(project).begin()
     # A read is three events.
-    for path in paths[: events // 3 + 1]:
+    for path in paths[: min(events, MOST_PLAYED) // 3 + 1]:
         agent.read(path)
+    if events > MOST_PLAYED:
+        repeat_reads(project, events)
     agent.append(fees.TESTS, fees.REGRESSION_TEST)
     agent.run("node --test test/fee.test.js", expect=1)
     agent.edit(fees.SOURCE, "days * 1", "days * 2")
