@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from proof_replay.connection import call
+from proof_replay.errors import ProofReplayError
 from proof_replay_stubs.proof_pb2 import GetReviewRequest
 from proof_replay_stubs.proof_pb2_grpc import ProofStub
 from support import fees
@@ -83,6 +84,9 @@ def test_a_draft_is_shown_first_and_never_passes(fixed, dashboard):
     assert_live([page], "✓ PROVEN")
     with closing(sqlite3.connect(fixed.root / ".proof-replay/ledger.db")) as ledger, ledger:
         ledger.executescript("DROP TRIGGER events_no_update; UPDATE events SET data = replace(data, 'Fix', 'Mix')")
+    # An editor's marks begin with the same quick look.
+    with pytest.raises(ProofReplayError, match="chain"):
+        fixed.workspace.marks()
 
     def hold_all_but_drafts(route):
         if GetReviewRequest.FromString(route.request.post_data_buffer).as_draft:

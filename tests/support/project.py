@@ -90,7 +90,9 @@ class Project(Files):
         return self.run("sh", "-c", script)
 
     def git(self, *arguments):
-        return self.run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments)
+        # Node 20's `node --test` walks .git too, and fails if git packs a large commit's objects meanwhile.
+        settings = ("-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "gc.auto=0")
+        return self.run("git", *settings, *arguments)
 
     def commit_all(self):
         if not (self.root / ".git").exists():

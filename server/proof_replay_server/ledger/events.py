@@ -39,6 +39,8 @@ class EventLog:
         self._on_append = on_append
         # The rows that were verified last, and the facts among them.
         self._verified: tuple[list[Sequence[Any]], list[Event]] = ([], [])
+        # The run whose facts were last given without its reads, how far it had got, and those facts.
+        self._sketched: tuple[str, int, list[Event]] = ("", 0, [])
 
     def append(self, *events: NewEvent) -> list[Event]:
         """Store all of the events or none. They are on disk when this returns, with their secrets masked."""
@@ -91,8 +93,14 @@ class EventLog:
         calls = (EventType.TOOL_PREPARED, EventType.TOOL_COMPLETED)
         unused = (EventType.NODE_INSPECTED, EventType.HOOK_INVOKED, EventType.USAGE_SAMPLED)
         is_read = """type IN (?, ?) AND (instr(data, '"action":"read"') OR instr(data, '"action":"search"'))"""
-        condition = f"run_id = ? AND +origin = 'fact' AND type NOT IN (?, ?, ?) AND NOT ({is_read}) ORDER BY seq"
-        return [_event(row) for row in self._select(condition, [run_id, *unused, *calls])]
+        is_wanted = f"+origin = 'fact' AND type NOT IN (?, ?, ?) AND NOT ({is_read})"
+        known_run, seq, facts = self._sketched
+        seq, facts = (seq, facts) if known_run == run_id else (0, [])
+        with self._database.transaction() as db:
+            rows = self._select(f"run_id = ? AND seq > ? AND {is_wanted} ORDER BY seq", [run_id, seq, *unused, *calls])
+            facts = [*facts, *map(_event, rows)]
+            self._sketched = run_id, _last_seq(db), facts
+        return list(facts)
 
     def has_run(self, run_id: str) -> bool:
         with self._database.transaction() as db:

@@ -13,10 +13,11 @@ from proof_replay_server.proof.marks import marks_of
 def current_marks(comparer: Comparer, adviser: Adviser, observations: Observations, run_id: str) -> Marks:
     comparison = comparer.as_watched(run_id)
     judgement = judge(comparison)
-    # The watcher is good enough to say what is missing, but not that nothing is.
+    # A quick look is good enough to say what is missing, but not that nothing is.
     so_far = judgement.verdict(Advice())
-    if (so_far.passed or so_far.proven) and (on_disk := comparer.confirmed(comparison)) is not comparison:
-        comparison, judgement = on_disk, judge(on_disk)
+    if so_far.passed or so_far.proven:
+        comparison = comparer.now(comparison.run.id, may_be_closed=True)
+        judgement = judge(comparison)
     facts, now = judgement.assessment.facts, comparison.now
     advice = adviser.advise(comparison, judgement.assessment)
     verdict = judgement.verdict(advice)
