@@ -103,7 +103,7 @@ def dashboard():
         report("dashboard: until the verdict is confirmed", 0, 0, statistics.median(confirmations), None, " s")
         report("dashboard: an event, until it is on screen", 0, 0, statistics.median(delays) * 1000, 200, " ms")
         delay = asyncio.run(save_to_diagnostic(agent.project))
-        report("editor: a save, until its diagnostic, in that session", 0, 0, delay * 1000, 300, " ms")
+        report("editor: a save, until its diagnostic, in that session", 0, 0, delay * 1000, 200, " ms")
 
 
 def scenario():
