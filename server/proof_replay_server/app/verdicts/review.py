@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from proof_replay_hook.masking import holds_secrets
 from proof_replay_server.app.runs.at_event import closing_of, comparison_as_closed, comparison_at
 from proof_replay_server.app.runs.comparison import Comparison
-from proof_replay_server.app.runs.run import resolve_run_id, sketch_run
+from proof_replay_server.app.runs.run import look_now, resolve_run_id, sketch_run, snapshot_now
 from proof_replay_server.app.state.files import WorkspaceFiles
 from proof_replay_server.app.state.ledger import Ledger
 from proof_replay_server.app.verdicts.advice import Adviser
@@ -71,8 +71,7 @@ class Reviewer:
             run = self._comparer.run(run_id, may_be_closed=True)
         if at_seq:
             return comparison_at(ledger, workspace, run, at_seq), (), False
-        matcher = ledger.matcher(run.started.ignore_rules_blob)
-        snapshot = workspace.tree.look(matcher).snapshot if as_draft else workspace.tree.read(matcher)
+        snapshot = look_now(ledger, workspace, run).snapshot if as_draft else snapshot_now(ledger, workspace, run)
         now, closing = tree_of(snapshot), closing_of(run)
         closed = comparison_as_closed(ledger, workspace, run, closing, snapshot) if closing else None
         changed = tuple(delta_between(closed.now, now)) if closed else ()
